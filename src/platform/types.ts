@@ -1,3 +1,6 @@
+import type { ByteFile, ByteRange } from "../bytes.ts";
+import type { Cache, Origin } from "../store/types.ts";
+
 /** The files that `npm run kernels` writes into wasm/, without their ending. */
 export type WasmName = `tfjs${"" | "-shared"}` | `kernels${"" | "-relaxed"}${"" | "-shared"}`;
 
@@ -22,3 +25,23 @@ export interface ComputePlatform {
   /** Resolves once timers and I/O have had a turn, without a clamped delay. */
   nextTurn(): Promise<void>;
 }
+
+/** What the store needs from the runtime that it is on. */
+export interface StoragePlatform {
+  /** The SHA-256 in hex. A large range is never held whole. */
+  sha256(bytes: ByteRange): Promise<string>;
+  /** The files of the built-in model. */
+  builtin(): Origin;
+  /** What a path means here: a place on the disk, or a URL relative to the page. */
+  locate(path: string | URL): Promise<{ folder: Origin } | { file: ByteFile } | { url: URL }>;
+  /** Where downloads are kept. */
+  cache(): Promise<Cache>;
+  env(name: string): string | undefined;
+  /**
+   * Saves a model. Nothing at `path` changes until every file is written. The folder must be new, empty or
+   * a spanwise model; files there that are not the old model's own are kept.
+   */
+  writeFolder(path: string, files: AsyncIterable<[name: string, bytes: Uint8Array]>): Promise<void>;
+}
+
+export type Platform = ComputePlatform & StoragePlatform;

@@ -41,3 +41,40 @@ export interface Folder {
   /** Announces the files that are about to be opened, so that progress has a total. */
   expect(files: readonly Checksum[]): void;
 }
+
+export interface Transfer {
+  expected?: Checksum;
+  signal?: AbortSignal;
+  /** How much of a file has arrived, and its size if that is known. */
+  report(loaded: number, size?: number): void;
+}
+
+/** One kind of source. `openFolder` adds the checks of names, the checksums and the progress. */
+export interface Origin {
+  readonly name: string;
+  /** Whether `open` itself holds a file to `expected`, as it must if it would fetch a bad one again. */
+  readonly verifies?: boolean;
+  open(path: string, transfer: Transfer): Promise<ByteFile | undefined>;
+  subfolders?(): Promise<string[]>;
+}
+
+/** Files by key. A key is a hex digest. An entry is there whole or not at all. */
+export interface Cache {
+  get(key: string): Promise<ByteFile | undefined>;
+  /** Starts an entry. With `resume`, it holds what an earlier, unfinished draft of that key had got. */
+  draft(key: string, resume: boolean): Promise<Draft>;
+}
+
+/** An entry that is being written, and that no one else sees. It ends with `commit`, `suspend` or `discard`. */
+export interface Draft {
+  readonly size: number;
+  append(bytes: Uint8Array): Promise<void>;
+  clear(): Promise<void>;
+  /** What has been written so far. */
+  peek(): Promise<ByteFile>;
+  /** Stores it under `key`, which may differ from the draft's. */
+  commit(key: string): Promise<ByteFile>;
+  /** Leaves it for a later draft to resume, where the cache can. */
+  suspend(): Promise<void>;
+  discard(): Promise<void>;
+}

@@ -1,0 +1,23 @@
+import { platform } from "#platform";
+import { memoryFile, refuseImpostor, type ByteFile } from "../bytes.ts";
+import { SpanwiseError } from "../errors.ts";
+import type { Checksum } from "./types.ts";
+
+/** In hex. */
+export function sha256(bytes: Uint8Array): Promise<string> {
+  return platform.sha256(memoryFile("", bytes));
+}
+
+export async function verify(file: ByteFile, expected: Checksum): Promise<void> {
+  let finding = `it has ${file.size} bytes, not ${expected.size}`;
+  if (file.size === expected.size) {
+    const digest = await platform.sha256(file);
+    if (digest === expected.sha256) return;
+    finding = `its SHA-256 is ${digest}, not ${expected.sha256}`;
+  }
+  await refuseImpostor(file);
+  throw new SpanwiseError(
+    "CHECKSUM_MISMATCH",
+    `${file.name} is truncated, damaged or from another model: ${finding}. Download or convert the model again.`,
+  );
+}
