@@ -11,4 +11,11 @@ export const LIMITS = {
   graphBytes: 64 * 2 ** 20,
   /** A manifest, vocabulary or other table that is parsed whole. */
   tableBytes: 128 * 2 ** 20,
+  /** Groups inside groups, in a regular expression of a model's tokenizer or ruler. */
+  patternDepth: 100,
+  /** The parts of one such expression, with its counted repeats written out. */
+  patternStates: 500_000,
+  /** Characters that those expressions may read in one run without a space: this many, and more for each in it. */
+  patternSteps: 20_000_000,
+  patternStepsPerCharacter: 64,
 } as const;

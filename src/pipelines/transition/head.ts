@@ -1,0 +1,54 @@
+import type { TransitionHead } from "../../model/types.ts";
+import type { Tensor } from "../../runtime/types.ts";
+import type { Stage } from "../ruler/types.ts";
+import type { Compile, Decoder, Span } from "../types.ts";
+import { Actions } from "./actions.ts";
+import { Parser, type ParserWord, type Step } from "./parser.ts";
+import { Scorer } from "./scorer.ts";
+
+/** Sees a decoder's intermediate values, to compare them with spaCy's. */
+export interface Observer {
+  /** [words + 1, slots, ...] for each run. */
+  features?(features: Tensor): void;
+  step?: (step: Step) => void;
+}
+
+export interface TransitionTagger {
+  labels: string[];
+  decoder(observer?: Observer): Decoder;
+}
+
+export async function createTransitionHead(
+  head: TransitionHead,
+  width: number,
+  compile: Compile,
+): Promise<TransitionTagger> {
+  const actions = new Actions(head.actions);
+  const scorer = await Scorer.create(head, width, compile);
+
+  function decoder(observer?: Observer): Decoder {
+    const spans: Span[] = [];
+    const collector: Stage<ParserWord> = {
+      push({ entity }) {
+        if (entity && entity !== spans.at(-1)) spans.push(entity);
+      },
+      end() {},
+    };
+    const first = new Parser(actions, scorer, collector, observer?.step);
+    let index = 0;
+    return {
+      push({ words, vectors }) {
+        const tensor = scorer.featuresOf(vectors);
+        observer?.features?.(tensor);
+        const features = tensor.data as Float32Array;
+        words.forEach((word, at) => first.push({ word, entity: undefined, features, row: at + 1, index: index++ }));
+      },
+      finish() {
+        first.end();
+        return spans;
+      },
+    };
+  }
+
+  return { labels: actions.labels, decoder };
+}

@@ -1,0 +1,88 @@
+// Written by scripts/unicode_table.py, which defines each property, from Unicode 14. See NOTICE.
+
+export const Is = {
+  Space: 1 << 0,
+  Letter: 1 << 1,
+  Upper: 1 << 2,
+  Lower: 1 << 3,
+  Decimal: 1 << 4,
+  Digit: 1 << 5,
+  Word: 1 << 6,
+  Lu: 1 << 7,
+  Ll: 1 << 8,
+  Lt: 1 << 9,
+  Number: 1 << 10,
+  Punctuation: 1 << 11,
+  Currency: 1 << 12,
+  Accent: 1 << 13,
+  Control: 1 << 14,
+  Unassigned: 1 << 15,
+} as const;
+
+/** The sets of properties that occur. */
+// prettier-ignore
+export const KINDS: Record<string, number> = {
+  a:0, b:1, c:4, d:8, e:66, f:74, g:198, h:330, i:578, j:1088, k:1092, l:1096, m:1120, n:1136, o:2048, p:2112, q:4096,
+  r:8192, s:8200, t:16384, u:16385, v:32768,
+};
+
+/** All code points in order, as runs: a key of KINDS, then the run's length unless that is 1. */
+export const RUNS =
+  "t9u5t14u4bo3qo6ao4n10o2a3o2g26o3apah26oaoat6ut26boq4aoa2foata4m2aho2amfoj3og23ag7h24ah8ghghghghghghghghghghghghg" +
+  "hghghghghghghghghghghghghghghgh2ghghghghghghghgh2ghghghghghghghghghghghghghghghghghghghghghghghg2hghgh3g2hghg2hg" +
+  "3h2g4hg2hg3h3g2hg2hghghg2hgh2ghg2hg3hghg2h2egh3e4gihgihgihghghghghghghghgh2ghghghghghghghghgh2gihghg3hghghghghgh" +
+  "ghghghghghghghghghghghghghghghghghghghghghghghgh7g2hg2h2ghg4hghghghgh69eh27f9e7f2a4e12a14f5a7eaea17r69sr42ghghea" +
+  "ghv2fh3ogv4a2gog3vgvg2hg17vg9h35gh2g3h3ghghghghghghghghghghghgh5ghaghg2h2g51h48ghghghghghghghghghghghghghghghghg" +
+  "har5a2ghghghghghghghghghghghghghghghghghghghghghghghghghghghg2hghghghghghgh2ghghghghghghghghghghghghghghghghghgh" +
+  "ghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghvg38v2eo6h41o2v2a2qvr45oror2or2orv8e27v4e4o2v11t6a3o" +
+  "2qo2a2r11oto3e43r21n10o4e2re99oer7tar6e2r2ar4e2n10e3a2eo14vtere30r27v2e89r11ev14n10e33r9e2ao3ev2rq2e22r4er9er3er" +
+  "5v2o15ve25r3v2ove11v5e24ae6vt2v6r8e42r24tr32ae54rarea3r8a4ra2er7e10r2o2n10oe16ra2ve8v2e2v2e22ve7vev3e4v2rea3r4v2" +
+  "a2v2a2rev8av4e2ve3r2v2n10e2q2j6aqeorv2r2ave6v4e2v2e22ve7ve2ve2ve2v2rva3r2v4r2v2r3v3rv7e4vev7n10r2e3rov10r2ave9ve" +
+  "3ve22ve7ve2ve5v2rea3r5vr2ava2rv2ev15e2r2v2n10oqv7er6vra2ve8v2e2v2e22ve7ve2ve5v2rearar4v2a2v2a2rv7r2av4e2ve3r2v2n" +
+  "10aej6v10reve6v3e3ve4v3e2veve2v3e2v3e3v3e12v4a2ra2v3a3va3rv2ev6av14n10j3a6qav5ra3re8ve3ve23ve16v2rer3a4vr3vr4v7r" +
+  "2ve3v2ev2e2r2v2n10v7oj7aera2oe8ve3ve23ve10ve5v2reara5vra2va2r2v7a2v6e2ve2r2v2n10ve2v13r2a2e9ve3ve41r2ea3r4va3va3" +
+  "reav4e3aj7e3r2v2n10j9ae6vra2ve18v3e24ve9vev2e7v3rv4a3r3vrva8v6n10v2a2ov12e48re2r7v4qe7r8on10o2v37e2veve5ve24veve" +
+  "10re2r9ev2e5vevr6v2n10v2e4v32ea3o15aoa3r2a6n10j10arararo4a2e8ve36v4r14ar5or2e5r11vr36va8ra6va2o5a4o2v37e43a2r4ar" +
+  "6ar2a2r2en10o6e6a2r2e4r3ea3e2a7e3r4e13ra2r2a6rean10a3ra2g38vgv5gv2h43oeh3e329ve4v2e7veve4v2e41ve4v2e33ve4v2e7vev" +
+  "e4v2e15ve57ve4v2e67v2r3o9m9j11v3e16a10v6g86v2h6v2oe620aoe17be26o2v3e75o3j3e8v7e18r3av9e19r2ao2v9e18r2v12e13ve3vr" +
+  "2v12e52r2ar7a8ra2r11o3eo3qerv2n10v6j10v6o11r3trn10v6e89v7e5r2e34rev5e70v10e31vr3a4r2a3v4a2ra6r3v4av3o2n10e30v2e5" +
+  "v11e44v4e26v6n10mv3a34e23r2a2rv2o2e53arar7vrara2r8a6r10v2rn10v6n10v6o7eo6v2r14ar16v49r4ae47rar5ara5ra2e8v3n10o7a" +
+  "10r9a9o2vr2ae30ar4a2r2ar3e2n10e44rar2a3rar3a2v8o4e36a8r8a2r2v3o5n10v3e3n10e36o2h9v7g43v2g3o8v8r3or13ar7e4re6re2a" +
+  "r2ev5h44f63h13fh34f37r64ghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghgh" +
+  "ghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghgh9ghghghghghghghghghghghghghghghghghghghghghghghghg" +
+  "hghghghghghghghghghghghghghghghghghghghghghghghgh9g8h6v2g6v2h8g8h8g8h6v2g6v2h8vgvgvgvgh8g8h14v2h8i8h8i8h8i8h5vh2" +
+  "g4iaha3h3vh2g4ia3h4v2h2g4va3h8g5a3v2h3vh2g4ia2vb11t5o24b2t5bo20ao13ao12bt5vt10mfv2m6a3o2fm10a3o2vf13v3q33v15r13a" +
+  "4ra3r12v15a2ga4ga2hg3h2g3haga3g5a6gagagag4ahg4he4ha2h2g2a5gh4a4haj16k16l16j3ghj5a2v4a376o4a29o2a252v25a11v21m9j1" +
+  "1m9j11m9j11a26c26d26mj10m9jma616o14m9jm9jm9ja49o2a31o10a403o22a63o4a32o2a374v2a32va105g48h48ghg3h2ghghghg4hgh2gh" +
+  "6f2g3hghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghgh2a6ghghr" +
+  "3ghv5o4jo2h38vhv5hv2e56v7eov14re23v9e7ve7ve7ve7ve7ve7ve7ve7vr32o47eo32a2o12v34a26va89v12a214v26a12v4bo3ae2jo10a2" +
+  "o12aj9r4a2oe5a2j3e2oa2ve86v2r2a2e3oe90oe4v5e43ve94va2j4a10e32a36v12e16a31vj10a30j8aj15a32j10a39j15a320e6592a64e2" +
+  "2157v3a55v9e46o2e269o3e16n10e2v20ghghghghghghghghghghghghghghghghghghghghghghghera3or10oeghghghghghghghghghghghg" +
+  "hghghf2r2e70j10r2o6v8a23e9a2ghghghghghghgh3ghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghghfh8ghgh" +
+  "g2hghghghghea2ghgheghgh3ghghghghghghghghghghg5hg5hghghghghghghghg4hghv5ghvhvhghghv24e3ghef2he7re3re4re23a2r2a5rv" +
+  "3j6a2qav6e52o4v8a2e50a16r2v8o2n10v6r18e6o3eoe2rn10e28r8o2e23r11a2v11oe29v3r3ae47ra2r4a2r2a3o13ven10v4o2e5re10n10" +
+  "e5ve41r6a2r2a2r2v9e3re8rav2n10v2o4e23a3earae50rer3e2r2e5r2erev24e3o2e11ar2a2o2e3arv10e6v2e6v2e6v9e7ve7vh43af4h9e" +
+  "a2v4h80e35a2ra2ra2oarv2n10v6e11172v12e23v4e49v4t8448e366v2e106v38h7v12h5v5ere10ae13ve5veve2ve2ve108a17v16e363o2a" +
+  "16e64v2e54v7av32e12qa3r16o10v6r16o35vo14aoa3voqo2v4e5ve135v2tvo3qo6ao4n10o2a3o2g26o3aoah26oaoao7e89v3e6v2e6v2e6v" +
+  "2e3v3q2a3q2va7v10t3a2v2e12ve26ve19ve2ve15v2e14v34e123v5o3v4j45v3a9j57a17j2a3va13v3av47a45rv130e29v3e49v15rj27v4e" +
+  "32j4v9e20je8jv5e38r5v5e30voe36v4e8oj5v42g40h40e78v2n10v6g36v4h36v4e40v8e52v11og11vg15vg7vg2vh11vh15vh7vh2v67e311" +
+  "v9e22v10e8v24fe2f3vf42vf9v69e6v2eve44ve2v3ev2e23voj8e23a2j7e31v8j9v48e19ve2v5j5e22j6v3oe26v5ov64e56v4j2e2j16v2j4" +
+  "6er3vr2v5r4e4ve3ve29v2r3v4rm4j5v7o9v7e29j2oe29j3v32e8ae28r2v4j5o7v9e54v3o7e22v2j8e19v5j8e18v7o4v12j7v80e73v55g51" +
+  "v13h51v7j6e36r4v8n10v294m9j22ve42vr2ov2e2v78e29j10ev8e22r11j4o5v22e18r4o4v38e21j7v20e23v9arae53r15o7v4m9j11n10re" +
+  "2r2ev9r3ae45a3r4a2r2o2to4rv10tv2e25v7n10v6r3e36r5ar8vn10o4ea2ev8e35ro2ev9r2ae48a3r9a2e4o4r4oarn10eoeo3vj20v11e18" +
+  "ve25a3r3a2rar2o6rv65e7veve4ve15ve10ov6e47ra3r8v5n10v6r2a2ve8v2e2v2e22ve7ve2ve5vr2ea2ra4v2a2v2a3v2ev6av5e5a2v2r7v" +
+  "3r5v139e53a3r8a2r3are4o5n10o2vore3v30e48a3r6ara4r2ar2e2oev8n10v166e47a3r4v2a4r2ar2o23e4r2v34e48a3r8a2rar2o3ev11n" +
+  "10v6o13v19e43rara2r6areov6n10v54e27v2r3a2r4ar5v4n10j2o3ae7v185e44a3r9ar2ov100g32h32n10j9v12e8v2ev2e8ve2ve24a6va2" +
+  "v2r2areaearo3v9n10v70e8v2e39a3r4v2r2a4reoeav27er10e40r6aer4o8rv8er6a2r3e46r13ar2o3eo5v13e73v263e9ve37ar7vr6areo5" +
+  "v10n10j19v3o2e30v2r22var7ar2ar2v73e7ve2ve38r6v3rvr2vr7erv8n10v6e6ve2ve32a5vr2va2rarev7n10v310e19r2a2o2v183ev15j2" +
+  "1a8q4a17v13oe922v102j111vo5v11e196v2636e97o2v13e1071vt9v4039e583v8633e569v7e31vn10v4o2e79vn10v6e30v2r5ov10e48r7o" +
+  "5a4e4oav10n10vj7ve21v5e19v688g32h32j23o4v101e75v4rea55v7r4e13v64e2oerv11a2v14e6136v8e1238v42e9v8935e4ve7ve2ve291" +
+  "v45e3v17e4v8e396v2308e107v5e13v3e9v7e10v2ar2ot4v4700r46v2r23v9a116v60a246v10a39v2a62r3a9t8r8a2r7a30r4a61v21a66r3" +
+  "av154j20v12a87v9j25v135g26h26g26h7vh18g26h26gvg2v2gv2g2v2g4vg8h4vhvh7vh11g26h26g2vg4v2g8vg7vh26g2vg4vg5vgv3g7vh2" +
+  "6g26h26g26h26g26h26g26h26g26h26g26h28v2g25ah25ah6g25ah25ah6g25ah25ah6g25ah25ah6g25ah25ah6ghv2n50a512r55a4r50a8ra" +
+  "14ra2o5v15r5vr15v1104h10eh20v225r7vr17v2r7vr2vr5v213e45v3r7e7v2n10v4eav320e30rv17e44r4n10v5qv1248e7ve4ve2ve15ve1" +
+  "97v2j9r7v41g34h34r7ev4n10v4o2v785j59aj3qj4v76j45aj15v194e4ve27ve2vev2eve10ve4vevev6ev4eveveve3ve2vev2eveveveveve" +
+  "2vev2e4ve7ve4ve4veve10ve17v5e3ve5ve17v52a2v270a44v4a100v12a15v2a15va15va37v10m11j2a35c26a6c26a6c26a36v56a29v13a4" +
+  "4v4a9v7a2v14a6v154a984v5a16v3a13v3a116v12a89v7a12v4av15a12v4a56v8a10v6a40v8a30v2a2v78a340v12a14v2a5v3a5v3a7v9a29" +
+  "v3a11v5a6v10a10v6a8v8a7v9a147va55v37n10v1030e42720v32e4153v7e222v2e5762v14e7473v3103e542v1506e4939v715958tv30t96" +
+  "v128r240v65040t65534v2t65534v2";
