@@ -18,4 +18,9 @@ export const LIMITS = {
   /** Characters that those expressions may read in one run without a space: this many, and more for each in it. */
   patternSteps: 20_000_000,
   patternStepsPerCharacter: 64,
+  /** One downloaded file, and all the files of an archive together. */
+  downloadBytes: 4 * 2 ** 30,
+  archiveEntries: 10_000,
+  /** How many times its own size an archive may unpack to, once past 256 MiB. */
+  archiveRatio: 20,
 } as const;

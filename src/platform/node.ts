@@ -5,12 +5,12 @@ import process from "node:process";
 import { setImmediate } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { messageOf, SpanwiseError } from "../errors.ts";
+import { pieces } from "../store/ranges.ts";
 import { countCores } from "./node/cores.ts";
 import { DiskFile, diskFolder, locate } from "./node/disk.ts";
 import { startWorker } from "./node/worker.ts";
 import { detectRelaxedSimd } from "./relaxed-simd.ts";
 import type { Platform } from "./types.ts";
-import { pieces } from "../store/ranges.ts";
 
 // This file is two folders below the package's root, both in src/ and in dist/.
 const packaged = (path: string) => fileURLToPath(new URL(path, import.meta.url));
@@ -42,6 +42,7 @@ export const platform: Platform = {
   builtin: () => diskFolder(packaged("../../models/builtin")),
   locate,
   cache: async () => (await import("./node/cache.ts")).diskCache(),
+  showsRedirects: true,
   env: (name) => process.env[name] || undefined,
   writeFolder: async (path, files) => (await import("./node/write-folder.ts")).writeFolder(path, files),
 };

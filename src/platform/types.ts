@@ -33,10 +33,12 @@ export interface StoragePlatform {
   /** The files of the built-in model. */
   builtin(): Origin;
   /** What a path means here: a place on the disk, or a URL relative to the page. */
-  locate(path: string | URL): Promise<{ folder: Origin } | { file: ByteFile } | { url: URL }>;
+  locate(path: string): Promise<{ folder: Origin } | { file: ByteFile } | { url: URL }>;
   /** Where downloads are kept. */
   cache(): Promise<Cache>;
   env(name: string): string | undefined;
+  /** Whether `fetch` can show a redirect instead of following it. In a browser it cannot. */
+  readonly showsRedirects: boolean;
   /**
    * Saves a model. Nothing at `path` changes until every file is written. The folder must be new, empty or
    * a spanwise model; files there that are not the old model's own are kept.

@@ -21,3 +21,14 @@ export async function verify(file: ByteFile, expected: Checksum): Promise<void> 
     `${file.name} is truncated, damaged or from another model: ${finding}. Download or convert the model again.`,
   );
 }
+
+export const hashText = (text: string) => sha256(new TextEncoder().encode(text));
+
+export async function checksumOf(file: ByteFile): Promise<Checksum> {
+  return { size: file.size, sha256: await platform.sha256(file) };
+}
+
+/** A digest names a file in the cache, so one from a manifest or a server must pass this first. */
+export function isChecksum(value: Partial<Checksum> | null | undefined): value is Checksum {
+  return Number.isSafeInteger(value?.size) && typeof value?.sha256 === "string" && /^[0-9a-f]{64}$/.test(value.sha256);
+}

@@ -10,3 +10,9 @@ export function checkPath(path: string, folder: string): void {
     throw invalidModel(folder, `the file name ${JSON.stringify(path)} points outside the model's folder`);
   }
 }
+
+/** The names of the folders that are directly inside, given the paths of all files. */
+export function topFolders(paths: Iterable<string>): string[] {
+  const nested = [...paths].filter((path) => path.includes("/"));
+  return [...new Set(nested.map((path) => path.split("/")[0]))].sort();
+}

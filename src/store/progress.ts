@@ -9,10 +9,15 @@ export interface Gauge {
 /** Sums the progress of a model's files. A file that is fetched again, or opened twice, counts once. */
 export class Meter {
   readonly #onProgress: ((progress: Progress) => void) | undefined;
-  readonly #files = new Map<string, { loaded: number; size: number }>();
+  readonly #files = new Map<string, { loaded: number; size: number; isOpened: boolean }>();
 
   constructor(onProgress?: (progress: Progress) => void) {
     this.#onProgress = onProgress;
+  }
+
+  /** Whether every file that was announced has been opened. */
+  get isDone(): boolean {
+    return [...this.#files.values()].every((entry) => entry.isOpened);
   }
 
   expect(files: readonly Checksum[]): void {
@@ -29,19 +34,20 @@ export class Meter {
         progress.loaded += each.loaded;
         progress.total += each.size;
       }
-      this.#onProgress?.(progress);
+      // Without this, the caller's `loaded / total` could be NaN.
+      if (progress.total > 0) this.#onProgress?.(progress);
     };
     return {
       report,
       finish(size) {
-        if (size === undefined) entry.size = entry.loaded;
-        else report(size, size);
+        entry.isOpened = size !== undefined || !expected;
+        if (size !== undefined) report(size, size);
       },
     };
   }
 
   #entry(key: string, size: number) {
-    if (!this.#files.has(key)) this.#files.set(key, { loaded: 0, size });
+    if (!this.#files.has(key)) this.#files.set(key, { loaded: 0, size, isOpened: false });
     return this.#files.get(key)!;
   }
 }

@@ -1,7 +1,10 @@
 import type { ByteFile } from "../bytes.ts";
 
 /** Where a model's files come from. See docs/models.md. */
-export type ModelSource = string | URL | FileReader;
+export type ModelSource = string | URL | FileReader | ArchiveBytes;
+
+/** A wheel, zip or tar.gz that holds a model. */
+export type ArchiveBytes = Uint8Array | ArrayBuffer | Blob;
 
 /** Gives a file's bytes from its name within the model, or nothing if the model has no such file. */
 export type FileReader = (
@@ -40,6 +43,11 @@ export interface Folder {
   subfolders(): Promise<string[]>;
   /** Announces the files that are about to be opened, so that progress has a total. */
   expect(files: readonly Checksum[]): void;
+  /**
+   * Says that the files make a model, and that all were opened or announced. Only then does a new version of a
+   * downloaded model take the old one's place for offline use.
+   */
+  accept?(): Promise<void>;
 }
 
 export interface Transfer {
@@ -56,9 +64,11 @@ export interface Origin {
   readonly verifies?: boolean;
   open(path: string, transfer: Transfer): Promise<ByteFile | undefined>;
   subfolders?(): Promise<string[]>;
+  /** Called once the folder is accepted and every announced file has been opened. */
+  complete?(): Promise<void>;
 }
 
-/** Files by key. A key is a hex digest. An entry is there whole or not at all. */
+/** Files by key. A key has only letters, digits and hyphens. An entry is there whole or not at all. */
 export interface Cache {
   get(key: string): Promise<ByteFile | undefined>;
   /** Starts an entry. With `resume`, it holds what an earlier, unfinished draft of that key had got. */

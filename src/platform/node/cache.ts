@@ -9,6 +9,8 @@ import { DiskFile, errorCode, fileError, statIfThere } from "./disk.ts";
 const ADVICE = "Free some space, or set SPANWISE_CACHE to a folder that can be written.";
 /** A draft that has not grown for this long has lost its writer, wherever that ran. */
 const ABANDONED_MS = 60 * 60 * 1000;
+/** A draft that nobody has resumed for this long is deleted. */
+const EXPIRED_MS = 7 * 24 * ABANDONED_MS;
 
 function cacheRoot(): string {
   const { SPANWISE_CACHE, XDG_CACHE_HOME } = process.env;
@@ -33,10 +35,12 @@ export function diskCache(): Cache {
   const onDisk = <T>(work: Promise<T>) =>
     work.catch((error) => Promise.reject(fileError("write", root, error, ADVICE)));
 
+  const idleMs = (name: string) => Date.now() - (statIfThere(join(drafts, name))?.mtimeMs ?? Date.now());
+
   function isOrphan(name: string, host: string): boolean {
     const [, pid, , writerHost] = name.split(".");
     if (pid === undefined || (writerHost === host && !isRunning(Number(pid)))) return true;
-    return Date.now() - (statIfThere(join(drafts, name))?.mtimeMs ?? Infinity) > ABANDONED_MS;
+    return idleMs(name) > ABANDONED_MS;
   }
 
   async function start(key: string, resume: boolean): Promise<{ path: string; handle: FileHandle; size: number }> {
@@ -44,8 +48,11 @@ export function diskCache(): Cache {
     const host = hostname().replace(/\W/g, "-");
     const path = join(drafts, [key, process.pid, randomBytes(6).toString("hex"), host].join("."));
     for (const name of await readdir(drafts)) {
-      if (!name.startsWith(key) || !isOrphan(name, host)) continue;
-      await rename(join(drafts, name), path).catch(() => {}); // Another process may have been quicker.
+      if (name.startsWith(key) && isOrphan(name, host)) {
+        await rename(join(drafts, name), path).catch(() => {}); // Another process may have been quicker.
+      } else if (idleMs(name) > EXPIRED_MS) {
+        await rm(join(drafts, name), { force: true });
+      }
     }
     if (!resume) await rm(path, { force: true });
     const handle = await open(path, "a");

@@ -1,11 +1,12 @@
 import { Buffer } from "node:buffer";
 import { closeSync, fstatSync, openSync, read, statSync, type Stats } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { checkRange, type ByteFile } from "../../bytes.ts";
 import { messageOf, SpanwiseError } from "../../errors.ts";
+import { MANIFEST } from "../../model/manifest.ts";
 import { PIECE_BYTES } from "../../store/ranges.ts";
 import type { Origin } from "../../store/types.ts";
 
@@ -96,16 +97,27 @@ export function diskFolder(root: string): Origin {
   };
 }
 
-export async function locate(source: string | URL): Promise<{ folder: Origin } | { file: ByteFile }> {
-  const path = typeof source === "string" ? resolve(source) : fileURLToPath(source);
+function pathOf(source: string): string {
+  if (!/^file:/i.test(source)) return resolve(source);
+  try {
+    return resolve(fileURLToPath(source));
+  } catch (error) {
+    throw fileError("read", source, error);
+  }
+}
+
+export async function locate(source: string): Promise<{ folder: Origin } | { file: ByteFile }> {
+  const path = pathOf(source);
   const stats = statIfThere(path);
   if (stats?.isDirectory()) return { folder: diskFolder(path) };
-  if (stats?.isFile()) return { file: new DiskFile(path, stats.size, stats.mtimeMs) };
-  const name = String(source);
-  const onHub = /^[\w-]+\/[\w.-]+$/.test(name) ? name : /^[a-z]{2,3}_[a-z]+_\w+$/.test(name) ? `spacy/${name}` : "";
-  throw new SpanwiseError(
-    "MODEL_NOT_FOUND",
-    `There is no model at ${path}. ` +
-      (onHub ? `To download it from Hugging Face, write "hf:${onHub}".` : "Give a folder, an archive or a URL."),
-  );
+  if (stats?.isFile()) {
+    if (basename(path) === MANIFEST) return { folder: diskFolder(dirname(path)) };
+    return { file: new DiskFile(path, stats.size, stats.mtimeMs) };
+  }
+  const isSpacyName = /^[a-z]{2,3}_[a-z]+_[a-z]+_(sm|md|lg|trf)$/.test(source);
+  const repo = isSpacyName ? `spacy/${source}` : /^[\w-]+\/[\w.-]+$/.exec(source)?.[0];
+  const advice = repo
+    ? `If you mean the one on Hugging Face, write "hf:${repo}".`
+    : "Give a folder, an archive or a URL.";
+  throw new SpanwiseError("MODEL_NOT_FOUND", `There is no model at ${path}. ${advice}`);
 }
