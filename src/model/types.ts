@@ -1,4 +1,5 @@
 import type { Graph } from "../onnx/graph.ts";
+import type { CnnFeatures } from "../pipelines/cnn/types.ts";
 import type { PieceRules, WordRules } from "../text/types.ts";
 
 /** How a transformer reads a document: `size` pieces at a time, every `stride`. */
@@ -22,11 +23,18 @@ export interface TransformerEncoder {
   windows: Windowing;
 }
 
+/** `graph`: the table rows that `features` gives for n words, to vectors [n, width]. */
+export interface CnnEncoder {
+  kind: "cnn";
+  graph: Graph;
+  features: CnnFeatures;
+}
+
 /** The one kind of model that the pipelines know. Importers make it, and `convert` saves it. */
 export interface Model {
   name: string;
   words: WordRules;
-  encoder: TransformerEncoder;
+  encoder: TransformerEncoder | CnnEncoder;
   transition?: TransitionHead;
   spans?: SpanHead;
 }
