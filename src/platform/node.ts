@@ -1,19 +1,26 @@
 // Node, Deno and Bun.
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import process from "node:process";
 import { setImmediate } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { messageOf, SpanwiseError } from "../errors.ts";
 import { pieces } from "../store/ranges.ts";
 import { countCores } from "./node/cores.ts";
-import { DiskFile, diskFolder, locate } from "./node/disk.ts";
+import { DiskFile, diskFolder, locate, statIfThere } from "./node/disk.ts";
 import { startWorker } from "./node/worker.ts";
 import { detectRelaxedSimd } from "./relaxed-simd.ts";
 import type { Platform } from "./types.ts";
 
 // This file is two folders below the package's root, both in src/ and in dist/.
-const packaged = (path: string) => fileURLToPath(new URL(path, import.meta.url));
+// Paths are joined in a form that file tracers, such as that of Next.js, can follow.
+const here = dirname(fileURLToPath(import.meta.url));
+
+function misplaced(finding: string, cause?: unknown): SpanwiseError {
+  const message = `spanwise cannot read its own files (${finding}). In a bundle for a server, mark it as external.`;
+  return new SpanwiseError("UNSUPPORTED_RUNTIME", message, { cause });
+}
 
 export const platform: Platform = {
   hasThreads: typeof SharedArrayBuffer === "function",
@@ -23,12 +30,8 @@ export const platform: Platform = {
   nextTurn: () => setImmediate(),
 
   async compileWasm(name) {
-    const bytes = await readFile(packaged(`../../wasm/${name}.wasm`)).catch((cause: unknown) => {
-      throw new SpanwiseError(
-        "UNSUPPORTED_RUNTIME",
-        `spanwise cannot read its own files (${messageOf(cause)}). In a bundle for a server, mark it as external.`,
-        { cause },
-      );
+    const bytes = await readFile(join(here, "../../wasm", `${name}.wasm`)).catch((cause: unknown) => {
+      throw misplaced(messageOf(cause), cause);
     });
     return WebAssembly.compile(bytes);
   },
@@ -39,7 +42,12 @@ export const platform: Platform = {
     return hash.digest("hex");
   },
 
-  builtin: () => diskFolder(packaged("../../models/builtin")),
+  builtin() {
+    const folder = join(here, "../../models/builtin");
+    if (!statIfThere(folder)) throw misplaced(`there is no ${folder}`);
+    return diskFolder(folder);
+  },
+
   locate,
   cache: async () => (await import("./node/cache.ts")).diskCache(),
   showsRedirects: true,

@@ -19,10 +19,10 @@ export function cpuQuota(read: (path: string) => string): number {
     if (!isV2 && !controllers.split(",").includes("cpu")) continue;
     // In a container the group's path may be the host's, with its files mounted at the root; the walk gets there.
     for (let at = group; ; at = posix.dirname(at)) {
-      const folder = posix.join("/sys/fs/cgroup", isV2 ? "" : "cpu", at);
+      const setting = (name: string) => read(posix.join("/sys/fs/cgroup", isV2 ? "" : "cpu", at, name));
       const [quota, period] = isV2
-        ? read(`${folder}/cpu.max`).split(" ")
-        : [read(`${folder}/cpu.cfs_quota_us`), read(`${folder}/cpu.cfs_period_us`)];
+        ? setting("cpu.max").split(" ")
+        : [setting("cpu.cfs_quota_us"), setting("cpu.cfs_period_us")];
       const cores = Number(quota) / Number(period); // "max" and -1 mean no quota.
       if (cores > 0) tightest = Math.min(tightest, cores);
       if (at === "/") break;

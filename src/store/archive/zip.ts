@@ -37,24 +37,30 @@ function widen(values: number[], extra: DataView): number[] {
 }
 
 export async function* zipEntries(zip: ByteFile): AsyncGenerator<Entry> {
+  const textAt = async (offset: number, length: number) => new TextDecoder().decode(await zip.read(offset, length));
   const { start, count } = await findDirectory(zip);
-  for (let index = 0, at = start; index < count; index++) {
+  let at = start;
+  for (let index = 0; index < count; index++) {
     const record = await viewOf(zip, at, 46);
     const u16 = (offset: number) => record.getUint16(offset, true);
     const u32 = (offset: number) => record.getUint32(offset, true);
     if (u32(0) !== DIRECTORY_RECORD) throw new Error("its list of files is damaged");
     const [flags, method, nameLength, extraLength, commentLength] = [8, 10, 28, 30, 32].map(u16);
-    const name = new TextDecoder().decode(await zip.read(at + 46, nameLength));
+    const name = await textAt(at + 46, nameLength);
     if (flags & 1) throw new Error(`${name} is encrypted`);
     if (method !== STORED && method !== DEFLATED) throw new Error(`${name} is compressed with method ${method}`);
     const extra = await viewOf(zip, at + 46 + nameLength, extraLength);
     const [size, packedSize, headerAt] = widen([24, 20, 42].map(u32), extra);
     const header = await viewOf(zip, headerAt, 30);
+    // No checksum covers a name, and a file under a damaged name would pass for absent.
+    if ((await textAt(headerAt + 30, nameLength)) !== name) throw new Error("its list of files is damaged");
     const data = sliceFile(zip, headerAt + 30 + header.getUint16(26, true) + header.getUint16(28, true), packedSize);
     const kind = /[/\\]$/.test(name) ? "folder" : u32(38) >>> 28 === SYMBOLIC_LINK ? "link" : "file";
     yield { name, kind, size, body: () => gunzip(asGzip(data, method, u32(16), size)) };
     at += 46 + nameLength + extraLength + commentLength;
   }
+  if ((await viewOf(zip, at, 4)).getUint32(0, true) === DIRECTORY_RECORD)
+    throw new Error("its count of files is wrong");
 }
 
 /** Zip and gzip share their compression and their CRC-32, so in this frame the engine's own gunzip checks an entry. */
