@@ -18,9 +18,20 @@ export const LIMITS = {
   /** Characters that those expressions may read in one run without a space: this many, and more for each in it. */
   patternSteps: 20_000_000,
   patternStepsPerCharacter: 64,
+  /** The count in an entity ruler's operator, as in `{2,5}`. */
+  rulerRepeats: 1000,
   /** One downloaded file, and all the files of an archive together. */
   downloadBytes: 4 * 2 ** 30,
   archiveEntries: 10_000,
   /** How many times its own size an archive may unpack to, once past 256 MiB. */
   archiveRatio: 20,
+  /** UTF-16 units in one row of a table or one JSON record, with all its fields. */
+  rowLength: 120_000_000,
+  /** UTF-16 units of text in one HTML page. */
+  pageLength: 20_000_000,
+  /** A redactor's own terms, and the UTF-16 units in each. */
+  terms: 1_000_000,
+  termLength: 256,
+  /** The placeholders of one redaction map. */
+  placeholders: 1_000_000,
 } as const;
