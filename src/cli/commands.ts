@@ -1,0 +1,10 @@
+import type { Command } from "./command.ts";
+
+/** Each is imported when it is run, so that none waits for the code of the others. */
+export const COMMANDS = new Map<string, () => Promise<Command>>([
+  ["tag", async () => (await import("./tag/command.ts")).tagCommand],
+  ["redact", async () => (await import("./redact.ts")).redactCommand],
+  ["restore", async () => (await import("./redact.ts")).restoreCommand],
+  ["convert", async () => (await import("./convert-pull.ts")).convertCommand],
+  ["pull", async () => (await import("./convert-pull.ts")).pullCommand],
+]);
