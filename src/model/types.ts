@@ -1,5 +1,6 @@
 import type { Graph } from "../onnx/graph.ts";
 import type { CnnFeatures } from "../pipelines/cnn/types.ts";
+import type { Ruler } from "../pipelines/ruler/types.ts";
 import type { PieceRules, WordRules } from "../text/types.ts";
 
 /** How a transformer reads a document: `size` pieces at a time, every `stride`. */
@@ -46,6 +47,8 @@ export interface TransitionHead {
   step: Graph;
   /** "B-ORG", "O" and so on, in the order of the scores. */
   actions: string[];
+  /** In pipeline order. */
+  rulers?: Ruler[];
 }
 
 export interface SpanHead {

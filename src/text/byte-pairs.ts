@@ -22,7 +22,8 @@ function encoderOf(byteIds: Int32Array, merges: Merges): PieceEncoder {
     const pieces: number[] = [];
     for (let start = 0, end; start < text.length; start = end) {
       end = endOfPart(text, start);
-      const symbols = new Int32Array(utf8.encode(text.slice(start, end))).map((byte) => byteIds[byte]);
+      const symbols: number[] = [];
+      for (const byte of utf8.encode(text.slice(start, end))) symbols.push(byteIds[byte]);
       for (const id of merges.apply(symbols)) if (id !== NONE) pieces.push(id);
     }
     return pieces;
@@ -88,8 +89,9 @@ class Merges {
   }
 
   /** Joins pairs in place, in O(n log n), and leaves NONE where a piece was absorbed. */
-  apply(symbols: Int32Array): Int32Array {
+  apply(symbols: number[]): number[] {
     const { length } = symbols;
+    if (length === 1) return symbols;
     const next = symbols.map((_, at) => at + 1);
     const previous = symbols.map((_, at) => at - 1);
     const rankAt = (at: number) =>

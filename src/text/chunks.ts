@@ -1,5 +1,5 @@
 // The tokenizer's first pass: one run of non-whitespace, or of whitespace, is cut into words.
-import { compileTest, Finder, type Match } from "./regex/pattern.ts";
+import { compileFinder, compileTest, type Finder, type Match, type Test } from "./regex/pattern.ts";
 import { Subject } from "./regex/subject.ts";
 import type { Word, WordRules } from "./types.ts";
 import { codePointBefore, countCodePoints, unitsOf } from "./unicode.ts";
@@ -22,24 +22,26 @@ export class Exceptions {
 }
 
 export function wordsOfException(exception: Exception, start: number): Word[] {
-  return exception.map(({ text, norm }) => wordAt(text, (start += text.length) - text.length, norm));
+  const words: Word[] = [];
+  for (const { text, norm } of exception) words.push(wordAt(text, words.at(-1)?.end ?? start, norm));
+  return words;
 }
 
 export class ChunkSplitter {
-  readonly #prefix: Finder | undefined;
-  readonly #suffix: Finder | undefined;
+  readonly #prefixFor: ((chunk: Subject) => Finder) | undefined;
+  readonly #suffixFor: ((chunk: Subject) => Finder) | undefined;
   readonly #infix: Finder | undefined;
-  readonly #isToken: ((subject: Subject) => boolean) | undefined;
-  readonly #isUrl: ((subject: Subject) => boolean) | undefined;
+  readonly #isToken: Test | undefined;
+  readonly #isUrl: Test | undefined;
 
   constructor(rules: WordRules) {
     const nameOf = (kind: string) => `The tokenizer's ${kind} pattern`;
     const finder = (source: string | null, kind: string) =>
-      source === null ? undefined : new Finder(source, nameOf(kind));
+      source === null ? undefined : compileFinder(source, nameOf(kind));
     const test = (source: string | null, kind: string) =>
       source === null ? undefined : compileTest(source, nameOf(kind), "start");
-    this.#prefix = finder(rules.prefix, "prefix");
-    this.#suffix = finder(rules.suffix, "suffix");
+    this.#prefixFor = finder(rules.prefix, "prefix")?.forPeeling("start");
+    this.#suffixFor = finder(rules.suffix, "suffix")?.forPeeling("end");
     this.#infix = finder(rules.infix, "infix");
     this.#isToken = test(rules.tokenMatch, "token_match");
     this.#isUrl = test(rules.urlMatch, "url_match");
@@ -47,21 +49,27 @@ export class ChunkSplitter {
 
   hasAffix(text: string): boolean {
     const subject = new Subject(text);
-    return this.#prefixEnd(subject) > 0 || this.#suffixStart(subject) < text.length || !!this.#infix?.find(subject);
+    return (
+      prefixEnd(this.#prefixFor?.(subject), subject) > 0 ||
+      suffixStart(this.#suffixFor?.(subject), subject) < text.length ||
+      this.#infix?.find(subject) !== undefined
+    );
   }
 
   /** Lazy, because one chunk can hold millions of words. */
   *split(text: string, from: number, to: number, exceptions: Exceptions): Generator<Word, void> {
     const rest = new Subject(text, from, to);
     const cut = (start: number, end: number) => wordAt(text.slice(start, end), start);
+    const prefix = this.#prefixFor?.(rest);
+    const suffix = this.#suffixFor?.(rest);
     const suffixEnds: number[] = [];
     let isToken = false;
     while (rest.start < rest.end) {
       const { start, end } = rest;
       if (exceptions.find(text, start, end) || (isToken = this.#isToken?.(rest) ?? false)) break;
-      rest.start = this.#prefixEnd(rest);
-      if (rest.start === start || !exceptions.find(text, rest.start, end)) rest.end = this.#suffixStart(rest);
-      // An exception may keep its prefix, as in ":)." or "'em!".
+      rest.start = prefixEnd(prefix, rest);
+      if (rest.start === start || !exceptions.find(text, rest.start, end)) rest.end = suffixStart(suffix, rest);
+      // An exception keeps what looks like a prefix, as ":)" does in ":).".
       if (rest.start > start && rest.end < end && exceptions.find(text, start, rest.end)) rest.start = start;
       if (rest.end < end) suffixEnds.push(end);
       if (rest.start > start) yield cut(start, rest.start);
@@ -86,26 +94,26 @@ export class ChunkSplitter {
     at = rest.end;
     for (let end; (end = suffixEnds.pop()); at = end) yield cut(at, end);
   }
+}
 
-  // spaCy takes a match's length and not its place, even when the pattern is not anchored.
+// spaCy takes a match's length and not its place, even when the pattern is not anchored.
 
-  #prefixEnd(subject: Subject): number {
-    const { text, start } = subject;
-    const match = this.#prefix?.find(subject);
-    if (!match || match.start === start) return match?.end ?? start;
-    let at = start;
-    for (let left = countCodePoints(text, match.start, match.end); left > 0; left--)
-      at += unitsOf(text.codePointAt(at)!);
-    return at;
+function prefixEnd(prefix: Finder | undefined, subject: Subject): number {
+  const { text, start } = subject;
+  const match = prefix?.find(subject);
+  if (!match || match.start === start) return match?.end ?? start;
+  let at = start;
+  for (let left = countCodePoints(text, match.start, match.end); left > 0; left--) at += unitsOf(text.codePointAt(at)!);
+  return at;
+}
+
+function suffixStart(suffix: Finder | undefined, subject: Subject): number {
+  const { text, end } = subject;
+  const match = suffix?.find(subject);
+  if (!match || match.end === end) return match?.start ?? end;
+  let at = end;
+  for (let left = countCodePoints(text, match.start, match.end); left > 0; left--) {
+    at -= unitsOf(codePointBefore(text, at));
   }
-
-  #suffixStart(subject: Subject): number {
-    const { text, end } = subject;
-    const match = this.#suffix?.find(subject);
-    if (!match || match.end === end) return match?.start ?? end;
-    let at = end;
-    for (let left = countCodePoints(text, match.start, match.end); left > 0; left--)
-      at -= unitsOf(codePointBefore(text, at));
-    return at;
-  }
+  return at;
 }

@@ -1,7 +1,8 @@
 import type { Model } from "../../model/types.ts";
-import { requiredFile, unsupportedModel } from "../files.ts";
+import { requiredFile } from "../files.ts";
 import { readMsgpack } from "../formats/msgpack.ts";
 import { readThincModel } from "../formats/thinc.ts";
+import { readRuler } from "../ruler.ts";
 import { readCnn } from "./cnn.ts";
 import { readActions, readHead } from "./head.ts";
 import { type Pipeline, readPackageName } from "./locate.ts";
@@ -11,9 +12,9 @@ import { wordRules } from "./word-rules.ts";
 
 export async function importPipeline({ files, config }: Pipeline): Promise<Model> {
   const plan = await readPlan(config);
-  if (plan.rulers.length > 0) throw unsupportedModel(config.name, "an entity_ruler", "Disable it.");
   const tokenizer = await requiredFile(files, "tokenizer");
   const words = wordRules(await readMsgpack(tokenizer), tokenizer.name);
+  const rulers = await Promise.all(plan.rulers.map((ruler) => readRuler(files, ruler, plan.language, words)));
   const actions = await readActions(await requiredFile(files, `${plan.ner.name}/moves`));
   const ner = await readThincModel(await requiredFile(files, `${plan.ner.name}/model`));
   const { kind, component, settings } = plan.encoder;
@@ -24,5 +25,6 @@ export async function importPipeline({ files, config }: Pipeline): Promise<Model
       ? await readCnn(source, files, plan)
       : await readRoberta(source, robertaSettings(settings, config.name));
   const name = (await readPackageName(files))?.name ?? files.name;
-  return { name, words, encoder, transition: await readHead(ner, actions, width) };
+  const transition = await readHead(ner, actions, width);
+  return { name, words, encoder, transition: rulers.length > 0 ? { ...transition, rulers } : transition };
 }

@@ -30,7 +30,7 @@ export class Actions {
       if (only("L", own).length === 0) throw invalidActions(`"L-${label}" is missing`);
       this.#inside.set(label, { closing: only("L", own), any: only("IL", own) });
     }
-    this.labels = [...new Set(only("BU").map(({ label }) => label))].sort();
+    this.labels = [...new Set(only("BU").map(({ label }) => label))];
   }
 
   /** `open` is the label of the entity under way, and `isLast` says that no entity can go on past this word. */

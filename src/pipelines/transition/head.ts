@@ -1,6 +1,6 @@
 import type { TransitionHead } from "../../model/types.ts";
 import type { Tensor } from "../../runtime/types.ts";
-import type { Stage } from "../ruler/types.ts";
+import type { Ruler, Stage } from "../ruler/types.ts";
 import type { Compile, Decoder, Span } from "../types.ts";
 import { Actions } from "./actions.ts";
 import { Parser, type ParserWord, type Step } from "./parser.ts";
@@ -24,6 +24,7 @@ export async function createTransitionHead(
   compile: Compile,
 ): Promise<TransitionTagger> {
   const actions = new Actions(head.actions);
+  const rulers = head.rulers === undefined ? [] : (await import("../ruler/ruler.ts")).compileRulers(head.rulers);
   const scorer = await Scorer.create(head, width, compile);
 
   function decoder(observer?: Observer): Decoder {
@@ -34,7 +35,9 @@ export async function createTransitionHead(
       },
       end() {},
     };
-    const first = new Parser(actions, scorer, collector, observer?.step);
+    const chain = (position: Ruler["position"], last: Stage<ParserWord>) =>
+      rulers.reduceRight((next, ruler) => (ruler.position === position ? ruler.stage(next) : next), last);
+    const first = chain("before", new Parser(actions, scorer, chain("after", collector), observer?.step));
     let index = 0;
     return {
       push({ words, vectors }) {
@@ -50,5 +53,6 @@ export async function createTransitionHead(
     };
   }
 
-  return { labels: actions.labels, decoder };
+  const labels = new Set([...actions.labels, ...rulers.flatMap((ruler) => ruler.labels)]);
+  return { labels: [...labels].sort(), decoder };
 }

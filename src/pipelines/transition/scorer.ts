@@ -35,30 +35,30 @@ export class Scorer {
     this.#precompute = precompute;
     this.#width = width;
 
-    const { dims, data } = this.featuresOf(new Float32Array(width));
-    const [rows, slots, ...slotDims] = dims;
-    if (rows !== 2 || (slots !== 3 && slots !== 6) || !(data instanceof Float32Array)) {
-      throw invalidModel(precompute.name, `it gives [${dims.join(", ")}] for one word, not [2, 3 or 6, ...] floats`);
+    this.#tablePort = step.inputs.findIndex((port) => port.type === "float32");
+    const [table, context] = [step.inputs[this.#tablePort], step.inputs[1 - this.#tablePort]];
+    if (step.inputs.length !== 2 || !context?.type.startsWith("int") || context.dims.length !== 1) {
+      throw invalidModel(step.name, "it does not take features and a list of word indices");
     }
+    const { dims, data } = this.featuresOf(new Float32Array(width));
+    const slots = typeof context.dims[0] === "number" ? context.dims[0] : dims[1];
+    if (slots !== 3 && slots !== 6) throw invalidModel(step.name, `it looks at ${slots} words, not 3 or 6`);
     this.slots = slots;
-    this.#slotSize = elementCount(slotDims);
+    this.#slotSize = data.length / 2 / slots;
 
     // The step's table holds the padding and one row for each slot, whatever the length of the document.
-    this.#tablePort = step.inputs.findIndex((port) => port.type === "float32");
-    const shapes = step.inputs.map((port) => (port.type === "float32" ? [slots + 1, slots, ...slotDims] : [slots]));
-    const fits = step.inputs.every(
-      (port, index) =>
-        port.dims.length === shapes[index].length &&
-        port.dims.every((size, axis) => typeof size === "string" || size === shapes[index][axis]),
-    );
-    if (!fits || step.inputs.length !== 2 || !step.inputs[1 - this.#tablePort]?.type.startsWith("int")) {
-      throw invalidModel(step.name, `it does not take the features of ${precompute.name} and ${slots} word indices`);
+    const rowSize = slots * this.#slotSize;
+    const rowDims = table.dims.slice(1).map((size, axis) => (typeof size === "number" ? size : dims[axis + 1]));
+    const fits = [rowSize, this.#slotSize].includes(elementCount(rowDims)) && Number.isInteger(this.#slotSize);
+    if (!fits || !(data instanceof Float32Array)) {
+      throw invalidModel(
+        step.name,
+        `it does not fit ${precompute.name}, which gives [${dims.join(", ")}] for one word`,
+      );
     }
-    this.#step = step.bind(shapes);
-    this.#step
-      .input(this.#tablePort)
-      .fill(0)
-      .set(data.subarray(0, slots * this.#slotSize));
+    const shapes = [[((slots + 1) * rowSize) / elementCount(rowDims), ...rowDims], [slots]];
+    this.#step = step.bind(this.#tablePort === 0 ? shapes : shapes.reverse());
+    this.#step.input(this.#tablePort).fill(0).set(data.subarray(0, rowSize));
 
     const scoreCount = this.score([]).length;
     if (scoreCount !== actionCount) {

@@ -29,6 +29,7 @@ interface Move {
 
 /** Past this many remembered states and moves, all are forgotten and learnt again. */
 const MEMORY = 50_000;
+const NO_BRANCHES: Move["branches"] = [];
 
 const lookConditions = new WeakMap<Look, Condition>();
 
@@ -164,5 +165,3 @@ export class Automaton {
     this.#startNonEmpty = { states: [this.#entry], mayAccept: false, moves: [] };
   }
 }
-
-const NO_BRANCHES: Move["branches"] = [];
