@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { tinyExport } from "../support/tiny-export.ts";
 import { json, utf8 } from "../support/tiny-formats.ts";
 import { tinyTransformerParts } from "../support/tiny-spacy.ts";
-import { editJson, importFrom, refusalOf } from "./support.ts";
+import { editJson, editText, importFrom, refusalOf } from "./support.ts";
 
 async function tablesOf(tiny) {
   const { words, encoder, transition } = await importFrom(tiny.source);
@@ -60,9 +60,9 @@ test.each([
   expect(await tablesOf(tiny)).toEqual(plain);
 });
 
-test("merges.txt may have a byte-order mark and CRLF", async () => {
+test.each(["\r\n", "\r", " \n \n"])("merges.txt may have a byte-order mark, and %j between lines", async (between) => {
   const tiny = tinyExport();
-  tiny.files.set("merges.txt", utf8(`\uFEFF#version: 0.2\r\n${plain.pieces.merges.join("\r\n")}`));
+  tiny.files.set("merges.txt", utf8(["\uFEFF#version: 0.2", ...plain.pieces.merges].join(between)));
   expect(await tablesOf(tiny)).toEqual(plain);
 });
 
@@ -79,6 +79,7 @@ test.each([
   [withConfig((config) => ({ ...config, stride: 0 })), /spacy_config.json.*stride of 0/],
   [withTokenizer((rules) => ({ ...rules, suffix: undefined })), /spacy_tokenizer.json.*"suffix_search"/],
   [withTokenizer((rules) => ({ ...rules, exceptions: { ab: ["a"] } })), /spacy_tokenizer.json.*exception/],
+  [editText(tinyExport(), "merges.txt", "Ġ the\ni n\n", ""), /merges.txt.*cut short.*Ġthe/],
   [withCopy("encoder.onnx", "precompute.onnx"), /encoder.onnx uses the inputs \(x float32\[words, 16\]\)/],
   [withCopy("transition.onnx", "encoder.onnx"), /transition.onnx uses the inputs/],
 ])("what cannot be understood is named (%#)", async (tiny, message) => {

@@ -1,3 +1,4 @@
+import type { ByteFile } from "../../bytes.ts";
 import { invalidModel } from "../../errors.ts";
 import type { Model, Windowing } from "../../model/types.ts";
 import type { Graph, Port } from "../../onnx/graph.ts";
@@ -11,6 +12,8 @@ import { exportedActions } from "./actions.ts";
 import { fitEncoder, fitPrecompute, fitStep } from "./ports.ts";
 
 const CONFIG = "spacy_config.json";
+/** A space, as byte-level BPE spells it. */
+const WORD_START = "Ġ";
 
 /** Asks for small files only, since opening one may download it. */
 export async function isExport(files: Files): Promise<boolean> {
@@ -69,10 +72,9 @@ async function readPieces(files: Files): Promise<PieceRules> {
   const vocabulary = await optionalFile(files, "vocab.json");
   const merges = vocabulary && (await optionalFile(files, "merges.txt"));
   if (vocabulary && merges) {
-    const lines = (await readText(merges)).split(/\r?\n/).filter((line) => line !== "");
-    if (lines[0]?.startsWith("#version")) lines.shift();
-    const ids = Object.entries(await readJsonObject(vocabulary));
-    return bytePairRules(ids, lines, `${vocabulary.name} with merges.txt`);
+    const ids = await readJsonObject(vocabulary);
+    const pairs = await readMerges(merges, Object.keys(ids));
+    return bytePairRules(Object.entries(ids), pairs, `${vocabulary.name} with merges.txt`);
   }
   const tokenizer = await optionalFile(files, "tokenizer.json");
   if (!tokenizer) throw invalidModel(files.name, "it has neither vocab.json with merges.txt nor tokenizer.json");
@@ -84,6 +86,16 @@ async function readPieces(files: Files): Promise<PieceRules> {
     throw invalidModel(tokenizer.name, "it lacks model.vocab or model.merges");
   }
   return bytePairRules(Object.entries(model.vocab), model.merges, tokenizer.name);
+}
+
+async function readMerges(file: ByteFile, pieces: string[]): Promise<string[]> {
+  const lines = (await readText(file)).split(/[\r\n]/).map((line) => line.trim());
+  const merges = lines.filter((line, index) => line !== "" && !(index === 0 && line.startsWith("#version")));
+  // A file that was cut at a line's end still parses. Special pieces have no merge either, but none starts a word.
+  const made = new Set(merges.map((merge) => merge.replace(" ", "")));
+  const orphan = pieces.find((piece) => piece.length > 1 && piece.startsWith(WORD_START) && !made.has(piece));
+  if (orphan) throw invalidModel(file.name, `it is cut short or damaged: no merge makes ${JSON.stringify(orphan)}`);
+  return merges;
 }
 
 function checkLastAxis(graph: Graph, port: Port, size: number, source: string): void {

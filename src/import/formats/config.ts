@@ -14,7 +14,7 @@ function parseSections(text: string, file: string): Section {
   const root: Section = new Map();
   let section: Section | undefined;
   let last: { key: string; indent: number } | undefined;
-  for (const [index, line] of text.split("\n").entries()) {
+  for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     const content = line.trim();
     if (content === "" || content.startsWith("#") || content.startsWith(";")) continue;
     const indent = line.length - line.trimStart().length;

@@ -139,7 +139,7 @@ function enabledComponents(nlp: Settings, components: Settings, file: string): C
 }
 
 function isBystander({ factory, settings }: Component, afterNer: boolean): boolean {
-  if (factory === "span_ruler") return settings.annotate_ents !== true;
+  if (factory === "span_ruler") return !settings.annotate_ents;
   if (factory === "merge_entities") return afterNer;
   return BYSTANDERS.has(factory);
 }
