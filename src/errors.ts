@@ -35,8 +35,12 @@ export function invalidModel(file: string, finding: string, cause?: unknown): Sp
   );
 }
 
+export function aborted(signal: AbortSignal): SpanwiseError {
+  return new SpanwiseError("ABORTED", "The call was aborted.", { cause: signal.reason });
+}
+
 export function throwIfAborted(signal: AbortSignal | undefined): void {
-  if (signal?.aborted) throw new SpanwiseError("ABORTED", "The call was aborted.", { cause: signal.reason });
+  if (signal?.aborted) throw aborted(signal);
 }
 
 export function messageOf(error: unknown): string {
@@ -49,4 +53,8 @@ export function kindOf(value: unknown): string {
   const isObject = typeof value === "object";
   const name = Array.isArray(value) ? "array" : isObject ? (value.constructor?.name ?? "object") : typeof value;
   return `${/^[aeio]/i.test(name) ? "an" : "a"} ${name}`;
+}
+
+export function disposed(): SpanwiseError {
+  return new SpanwiseError("DISPOSED", "This model has been disposed of. Load it again to use it.");
 }
