@@ -94,7 +94,9 @@ def own_tok2vec() -> Language:
 
 
 def static_vectors() -> Language:
-    attributes = ["ORTH", "LOWER", "NORM", "SPACY", "IS_SPACE", "LENGTH", "IS_ALPHA", "IS_DIGIT", "SHAPE"]
+    attributes = ["ORTH", "LOWER", "NORM", "SHAPE", "LENGTH", "SPACY"]
+    flags = "SPACE ALPHA ASCII DIGIT LOWER UPPER TITLE PUNCT BRACKET QUOTE LEFT_PUNCT RIGHT_PUNCT"
+    attributes += [f"IS_{flag}" for flag in flags.split()]
     embed = {"attrs": attributes, "rows": [499] * len(attributes), "include_static_vectors": True}
     encode = {"depth": 2, "window_size": 1, "maxout_pieces": 3}
     tok2vec = {

@@ -3,15 +3,14 @@ import { invalidModel } from "../../errors.ts";
 import type { CnnEncoder } from "../../model/types.ts";
 import { GraphBuilder } from "../../onnx/builder.ts";
 import type { Graph, Weight } from "../../onnx/graph.ts";
-import { ATTRIBUTES, isAttribute } from "../../pipelines/cnn/attributes.ts";
-import { HASHES } from "../../pipelines/cnn/features.ts";
+import { HASHES, isEmbeddable } from "../../pipelines/cnn/features.ts";
 import { SYMBOLS } from "../../pipelines/cnn/symbols.ts";
 import type { CnnFeatures } from "../../pipelines/cnn/types.ts";
 import { type Files, unsupportedModel } from "../files.ts";
 import type { ThincModel } from "../formats/thinc.ts";
 import { ANY, layerNorm, linear, maxOfLastAxis } from "../layers.ts";
 import { NO_NORMS, readNorms } from "./norms.ts";
-import { functionOf, type Plan } from "./plan.ts";
+import { functionOf, type Plan, SEE_DOCS } from "./plan.ts";
 import { readStaticVectors } from "./vectors.ts";
 
 const EPSILON = 1e-8;
@@ -50,9 +49,8 @@ async function readEmbeddings(model: ThincModel): Promise<{ columns: CnnFeatures
     const column = listed[await layer.count("column")];
     const name = typeof column === "string" ? column.toUpperCase() : typeof column === "number" && SYMBOLS[column];
     if (!name) throw invalidModel(model.file, `its embedding table ${index} has no token attribute`);
-    if (!isAttribute(name)) {
-      const advice = `The supported ones are ${Object.keys(ATTRIBUTES).join(", ")}.`;
-      throw unsupportedModel(model.file, `the token attribute ${JSON.stringify(name)}`, advice);
+    if (!isEmbeddable(name)) {
+      throw unsupportedModel(model.file, `the token attribute ${JSON.stringify(name)}`, SEE_DOCS);
     }
     columns.push({ attribute: name, rows: tables[index].dims[0], seed: await layer.count("seed") });
   }

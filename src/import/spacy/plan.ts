@@ -35,7 +35,7 @@ const PARSER = /^spacy(-legacy)?\.TransitionBasedParser\.v[12]$/;
 const CNN = /^spacy(-legacy)?\.(Tok2Vec|HashEmbedCNN)\.v[12]$/;
 const EMBEDDING = /^spacy(-legacy)?\.MultiHashEmbed\.v[12]$/;
 const CONVOLUTION = /^spacy(-legacy)?\.MaxoutWindowEncoder\.v[12]$/;
-const SEE_DOCS = "docs/spacy.md lists what is supported.";
+export const SEE_DOCS = "docs/spacy.md lists what is supported.";
 
 /** The registered function that a block of settings calls, as in `@architectures = "spacy.Tok2Vec.v2"`. */
 export function functionOf(block: unknown): string | undefined {

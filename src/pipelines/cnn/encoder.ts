@@ -3,8 +3,7 @@ import type { CnnEncoder } from "../../model/types.ts";
 import type { Word } from "../../text/types.ts";
 import { createBatcher } from "../batcher.ts";
 import type { Compile, Encoder } from "../types.ts";
-import { isAttribute } from "./attributes.ts";
-import { createFeaturizer } from "./features.ts";
+import { createFeaturizer, isEmbeddable } from "./features.ts";
 import type { CnnFeatures } from "./types.ts";
 
 /** Words in a run. Its halo adds 3% to the work of spaCy's models, and its activations stay in the L2 cache. */
@@ -42,7 +41,7 @@ function isWellFormed(features: CnnFeatures | null): boolean {
   if (!features || !Array.isArray(features.columns) || !isCount(features.reach)) return false;
   const { columns, norms, vectors } = features;
   return (
-    columns.every((column) => isAttribute(column?.attribute) && column.rows > 0 && isCount(column.seed)) &&
+    columns.every((column) => isEmbeddable(column?.attribute) && column.rows > 0 && isCount(column.seed)) &&
     isPacked(norms?.ids) &&
     Array.isArray(norms.norms) &&
     norms.norms.every((norm) => typeof norm === "string") &&

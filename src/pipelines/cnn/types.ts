@@ -1,5 +1,3 @@
-import type { Attribute } from "./attributes.ts";
-
 /** spaCy's string ids, each as 8 little-endian bytes, end to end in base64. */
 export type PackedIds = string;
 
@@ -20,7 +18,7 @@ export interface VectorKeys {
 /** How words become the CNN's inputs. Plain JSON, as a converted model stores it. */
 export interface CnnFeatures {
   /** Each has `rows` rows of the embedding table, after those of the columns before it. */
-  columns: { attribute: Attribute; rows: number; seed: number }[];
+  columns: { attribute: string; rows: number; seed: number }[];
   /** How many words on either side can change a word's vector. */
   reach: number;
   norms: NormTable;
