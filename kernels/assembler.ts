@@ -1,4 +1,4 @@
-// TypeScript loops run at build time and unroll; only `loop`, `repeat` and `when` reach the wasm.
+// TypeScript loops run at build time and unroll; only the loops and branches of `Code` reach the wasm.
 
 import { KERNEL_ARGUMENTS, type KernelName } from "../src/backend/abi.ts";
 import { add, f32, f32x4, fold, i32, less, textOf } from "./instructions.ts";
@@ -70,6 +70,14 @@ export class Code {
     this.#body.push(`loop ${label}`);
     this.emit(`br_if ${label}`, body());
     this.#body.push("end");
+  }
+
+  /** Runs the body again and again, until one of its exits is taken. */
+  until(body: (exitIf: (condition: I32) => void) => void): void {
+    const [exit, again] = [`$exit${this.#labels}`, `$loop${this.#labels++}`];
+    this.#body.push(`block ${exit}`, `loop ${again}`);
+    body((condition) => this.emit(`br_if ${exit}`, condition));
+    this.#body.push(`br ${again}`, "end", "end");
   }
 
   loop({ from = 0, to, step = 1 }: { from?: Int; to: Int; step?: number }, body: (index: I32) => void): void {

@@ -14,6 +14,7 @@ import { linear, packPanels, packTiles } from "./linear.ts";
 import { maxout, transitionStep } from "./maxout.ts";
 import { copyRows, lookUp, spanPool } from "./rows.ts";
 import { serve } from "./serve.ts";
+import { quantizeStrassenTiles, strassenLinear } from "./strassen.ts";
 
 const KERNELS: Record<KernelName, Routine> = {
   attention,
@@ -27,8 +28,10 @@ const KERNELS: Record<KernelName, Routine> = {
   packIntegerPanels,
   packPanels,
   packTiles,
+  quantizeStrassenTiles,
   quantizeTiles,
   spanPool,
+  strassenLinear,
   transitionStep,
 };
 const MEMORY_SECTION = 5;

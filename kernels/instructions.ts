@@ -44,7 +44,6 @@ export const div = integers("div_u");
 export const rem = integers("rem_u");
 export const and = integers("and");
 export const equal = integers("eq");
-export const differ = integers("ne");
 export const less = integers("lt_s");
 /** For addresses, which may lie past 2 GiB. */
 export const below = integers("lt_u");

@@ -4,11 +4,12 @@
 import { PANEL_COLUMNS, TILE_ROWS } from "../src/backend/abi.ts";
 import type { Code } from "./assembler.ts";
 import { applyGelu } from "./gelu.ts";
-import { add, differ, div, f32x4, less, min, mul, range, rem, sub, v128 } from "./instructions.ts";
+import { add, div, equal, f32x4, less, min, mul, range, rem, sub, v128 } from "./instructions.ts";
 import type { I32, V128 } from "./instructions.ts";
 import { storeFirst } from "./vectors.ts";
 
 export const HALVES = [0, 1];
+const UNROLLED_STEPS = 8;
 
 export interface Arithmetic {
   /** The bytes of one panel vector in memory. */
@@ -18,23 +19,25 @@ export interface Arithmetic {
 }
 
 /**
- * The inner loop: a tile times a panel, as sums[row][half]. It is not unrolled, since V8 would schedule all the
- * loads first and spill.
+ * The inner loop: a tile times a panel, as sums[row][half]. Every unrolled step keeps its exit, or V8 would schedule
+ * all the loads first and spill. `left` moves at every step, since Node 20 spends a register on each splat's offset.
  */
 export function multiplyTile(code: Code, arithmetic: Arithmetic, tile: I32, panel: I32, steps: I32): V128[][] {
   const { vectorBytes } = arithmetic;
   const sums = range(TILE_ROWS).map(() => HALVES.map(() => code.local(f32x4.constant(0))));
   const [left, right] = [code.local(tile), code.local(panel)];
   const end = code.local(add(tile, mul(steps, 16)));
-  code.repeat(() => {
-    const weights = HALVES.map((half) => code.local(arithmetic.load(right, half * vectorBytes)));
-    sums.forEach((rowSums, row) => {
-      const input = code.local(v128.loadSplat(left, 4 * row));
-      rowSums.forEach((sum, half) => sum.set(arithmetic.accumulate(code, sum, input, weights[half])));
-    });
-    right.set(add(right, 2 * vectorBytes));
-    left.set(add(left, 16));
-    return differ(left, end);
+  code.until((exitIf) => {
+    for (const step of range(UNROLLED_STEPS)) {
+      const weights = HALVES.map((half) => code.local(arithmetic.load(right, (2 * step + half) * vectorBytes)));
+      sums.forEach((rowSums, row) => {
+        const input = code.local(v128.loadSplat(left, 4 * row));
+        rowSums.forEach((sum, half) => sum.set(arithmetic.accumulate(code, sum, input, weights[half])));
+      });
+      left.set(add(left, 16));
+      exitIf(equal(left, end));
+    }
+    right.set(add(right, 2 * UNROLLED_STEPS * vectorBytes));
   });
   return sums;
 }

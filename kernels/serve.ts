@@ -11,6 +11,12 @@ const atomic = (instruction: string, ...operands: Operand[]): I32 => ({
   text: fold(instruction, ...operands),
 });
 
+// Functions of their own: written inline, under Node 20's baseline compiler, the worker never works after a wait.
+const sleep = routine("sleep", ["word", "seen"], (code, { word, seen }) =>
+  code.emit("drop", atomic("memory.atomic.wait32", word, seen, FOREVER)),
+);
+const wake = routine("wake", ["word"], (code, { word }) => code.emit("drop", atomic("memory.atomic.notify", word, 1)));
+
 /** A worker's whole life: claim tasks until the pool's generation changes. src/backend/pool.ts is the other side. */
 const loop = routine("serve", ["control", "thread", "generation"], (code, { control, thread, generation }) => {
   const [tickets, unfinished] = [CONTROL.tickets, CONTROL.unfinished].map((at) => code.local(add(control, at)));
@@ -28,16 +34,14 @@ const loop = routine("serve", ["control", "thread", "generation"], (code, { cont
       scratch,
       field(CONTROL.kernel),
     );
-    code.when(equal(atomic("i32.atomic.rmw.sub", unfinished, 1), 1), () =>
-      code.emit("drop", atomic("memory.atomic.notify", unfinished, 1)),
-    );
+    code.when(equal(atomic("i32.atomic.rmw.sub", unfinished, 1), 1), () => code.call(wake, { word: unfinished }));
     spins.set(i32.constant(SPINS_BEFORE_SLEEP));
   };
   const idle = (seen: I32): void =>
     code.when(
       spins,
       () => spins.set(sub(spins, 1)),
-      () => code.emit("drop", atomic("memory.atomic.wait32", tickets, seen, FOREVER)),
+      () => code.call(sleep, { word: tickets, seen }),
     );
 
   code.repeat(() => {

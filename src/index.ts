@@ -8,6 +8,7 @@ import type { ModelSource } from "./store/types.ts";
 import type { LoadOptions, Recognizer } from "./types.ts";
 
 export { type ErrorCode, SpanwiseError } from "./errors.ts";
+export { pull, type PulledModel } from "./pull.ts";
 export type { Precision } from "./runtime/types.ts";
 export type { FileReader, ModelSource, Progress } from "./store/types.ts";
 export type * from "./types.ts";

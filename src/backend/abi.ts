@@ -8,7 +8,8 @@ export const INTEGER_PADDING = 16;
 /** Kernels load whole vectors, and so read this far past the end of a buffer. */
 export const SLACK_BYTES = 64;
 /** The rows in one task of a row-by-row kernel. */
-export const TASK_ROWS = 8;
+export const TASK_ROWS = 2 * TILE_ROWS;
+export const STRASSEN_PRODUCTS = 7;
 
 const int = "i32";
 const float = "f32";
@@ -25,6 +26,7 @@ const product = {
   columnsPerTask: int,
   gelu: int,
 } as const;
+const quantizing = { x: int, tiles: int, rowScales: int, rows: int, depth: int } as const;
 const integerProduct = { ...product, rowScales: int, columnScales: int } as const;
 
 /** Each kernel's arguments, in their order in memory. An address of 0 is an absent operand. */
@@ -32,9 +34,11 @@ export const KERNEL_ARGUMENTS = {
   packTiles: { x: int, tiles: int, rows: int, depth: int },
   packPanels: { weights: int, panels: int, depth: int, columns: int, transposed: int },
   linear: product,
-  quantizeTiles: { x: int, tiles: int, rowScales: int, rows: int, depth: int },
+  quantizeTiles: quantizing,
   packIntegerPanels: { weights: int, panels: int, depth: int, columns: int },
   integerLinear: integerProduct,
+  quantizeStrassenTiles: quantizing,
+  strassenLinear: integerProduct,
   attention: {
     queries: int,
     keys: int,

@@ -1,6 +1,6 @@
 // Matrix products on our kernels: how operands are packed, and how the work is cut into tasks.
 
-import { INTEGER_PADDING, PANEL_COLUMNS, TASK_ROWS } from "./abi.ts";
+import { INTEGER_PADDING, PANEL_COLUMNS, STRASSEN_PRODUCTS, TASK_ROWS } from "./abi.ts";
 import type { Backend } from "./device.ts";
 import type { Address } from "./heap.ts";
 
@@ -16,9 +16,13 @@ export interface PackedMatrix extends MatrixShape {
   scales?: Address;
 }
 
-/** A task's packed rows stay in the second-level cache while its panels pass through the first. */
-const TASK_TILE_BYTES = 512 * 1024;
-const COLUMNS_PER_TASK = 64;
+/** Each panel stays in the nearest cache while this many rows stream past it. */
+const MOST_TASK_ROWS = 640;
+/** Enough tasks for the threads to end together, yet none too short to be worth claiming. */
+const TASKS_ACROSS = 48;
+const SMALLEST_TASK_COST = 100_000;
+/** Below this, summing the weights costs more than the eighth product saves. */
+const FEWEST_STRASSEN_ROWS = 56;
 
 export const roundUp = (value: number, step: number): number => Math.ceil(value / step) * step;
 export const rowTasks = (rows: number): number => Math.ceil(rows / TASK_ROWS);
@@ -41,6 +45,21 @@ export function packBytes(backend: Backend, weights: Address, { panels, depth, c
   backend.run("packIntegerPanels", { weights, panels, depth, columns }, job);
 }
 
+/** How a product is computed: two kernels, the size of a packed row, and each thread's working space. */
+function methodFor({ scales, depth }: PackedMatrix, rows: number) {
+  if (!scales) return { pack: "packTiles", product: "linear", rowBytes: 4 * roundUp(depth, 4), scratch: 0 } as const;
+  const rowBytes = 2 * roundUp(depth, INTEGER_PADDING);
+  if (rows < FEWEST_STRASSEN_ROWS)
+    return { pack: "quantizeTiles", product: "integerLinear", rowBytes, scratch: 0 } as const;
+  return {
+    pack: "quantizeStrassenTiles",
+    product: "strassenLinear",
+    rowBytes: (rowBytes * STRASSEN_PRODUCTS) / 4,
+    // Two tiles, or else half a panel and each row's sums.
+    scratch: TASK_ROWS * rowBytes + MOST_TASK_ROWS * STRASSEN_PRODUCTS * 16,
+  } as const;
+}
+
 /** out = x · matrix + bias, then GELU if asked. x: [rows, depth]. */
 export function multiply(
   backend: Backend,
@@ -51,27 +70,40 @@ export function multiply(
   gelu = false,
 ): void {
   if (rows === 0) return;
-  const { panels, bias, scales, depth, columns } = matrix;
-  const rowBytes = scales ? 2 * roundUp(depth, INTEGER_PADDING) : 4 * roundUp(depth, 4);
+  const { panels, bias, scales: columnScales = 0, depth, columns } = matrix;
+  const { pack, product, rowBytes, scratch } = methodFor(matrix, rows);
   const paddedRows = roundUp(rows, TASK_ROWS);
-  const rowBlocks = Math.ceil((rows * rowBytes) / TASK_TILE_BYTES);
-  const rowsPerTask = roundUp(rows / rowBlocks, TASK_ROWS);
-  const columnsPerTask = COLUMNS_PER_TASK;
-  const packing = { tasks: rowTasks(rows), cost: 16 * rows * depth };
-  const job = {
-    tasks: Math.ceil(rows / rowsPerTask) * Math.ceil(columns / columnsPerTask),
-    cost: rows * depth * columns,
-  };
+  const rowsPerTask = roundUp(rows / Math.ceil(rows / MOST_TASK_ROWS), TASK_ROWS);
+  const columnsPerTask = roundUp(
+    Math.max(columns / TASKS_ACROSS, SMALLEST_TASK_COST / (rowsPerTask * depth)),
+    INTEGER_PADDING,
+  );
+  const tasks = Math.ceil(rows / rowsPerTask) * Math.ceil(columns / columnsPerTask);
 
   backend.heap.borrow(paddedRows * (rowBytes + 4), (tiles) => {
-    const product = { tiles, panels, bias, out, rows, depth, columns, rowsPerTask, columnsPerTask, gelu: Number(gelu) };
-    if (scales) {
-      const rowScales = tiles + paddedRows * rowBytes;
-      backend.run("quantizeTiles", { x, tiles, rowScales, rows, depth }, packing);
-      backend.run("integerLinear", { ...product, rowScales, columnScales: scales }, job);
-    } else {
-      backend.run("packTiles", { x, tiles, rows, depth }, packing);
-      backend.run("linear", product, job);
-    }
+    const rowScales = tiles + paddedRows * rowBytes;
+    backend.run(
+      pack,
+      { x, tiles, rowScales, rows, depth },
+      { tasks: rowTasks(rows), cost: 16 * rows * depth, scratch },
+    );
+    backend.run(
+      product,
+      {
+        tiles,
+        panels,
+        bias,
+        out,
+        rows,
+        depth,
+        columns,
+        rowsPerTask,
+        columnsPerTask,
+        gelu: Number(gelu),
+        rowScales,
+        columnScales,
+      },
+      { tasks, cost: rows * depth * columns, scratch },
+    );
   });
 }
