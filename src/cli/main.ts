@@ -41,5 +41,7 @@ try {
 } catch (error) {
   if (!(error instanceof SpanwiseError)) throw error;
   say(`spanwise: ${error.message}`);
+  // A read that is still waiting would keep the process alive.
+  process.stdin.destroy();
   process.exitCode = error.code === "INVALID_OPTION" ? EXIT.misused : EXIT.failed;
 }

@@ -125,6 +125,6 @@ function asMention(
   if (exact && !inCapitals) return undefined;
   // "Isa" is not "is a". A long number, though, is the same number however it is grouped.
   const gaps = /\d{7}/.test(run.key) ? run.key.length : words - 1;
-  const dots = inCapitals ? run.key.length - 1 : 0;
+  const dots = inCapitals && !/\d/.test(run.key) ? run.key.length - 1 : 0;
   return run.spaces <= gaps && run.signs <= signs + 3 * gaps + dots ? { start, end, label } : undefined;
 }
