@@ -1,13 +1,19 @@
 const SLOT_BITS = 12;
 const LONGEST_KEY = 48;
 
+interface Entry<Value> {
+  hash: number;
+  key: string;
+  value: Value;
+}
+
 /**
  * Remembers a function of short strings, in a fixed number of slots. A key is copied before it is used, because
  * a slice would keep the whole document that it was cut from alive.
  */
 export class TextCache<Value> {
-  readonly #keys = Array.from({ length: 1 << SLOT_BITS }, (): string | undefined => undefined);
-  readonly #values = Array.from({ length: 1 << SLOT_BITS }, (): Value | undefined => undefined);
+  /** In pairs. A new entry takes the second slot and moves up when it is used again, so rare words evict each other. */
+  readonly #slots = Array.from({ length: 1 << SLOT_BITS }, (): Entry<Value> | undefined => undefined);
   readonly #compute: (text: string) => Value;
 
   constructor(compute: (text: string) => Value) {
@@ -23,21 +29,26 @@ export class TextCache<Value> {
     if (!TextCache.keeps(end - start)) return this.#compute(text.slice(start, end));
     let hash = 0;
     for (let at = start; at < end; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x9e3779b1);
-    const slot = hash >>> (32 - SLOT_BITS);
-    const known = this.#keys[slot];
-    if (known !== undefined && known.length === end - start && occursAt(known, text, start)) {
-      return this.#values[slot] as Value;
+    const slot = (hash >>> (32 - SLOT_BITS)) & ~1;
+    const first = this.#slots[slot];
+    if (first?.hash === hash && spells(first.key, text, start, end)) return first.value;
+    const second = this.#slots[slot + 1];
+    if (second?.hash === hash && spells(second.key, text, start, end)) {
+      this.#slots[slot] = second;
+      this.#slots[slot + 1] = first;
+      return second.value;
     }
-    let key = "";
-    for (let at = start; at < end; at++) key += String.fromCharCode(text.charCodeAt(at));
+    const units: number[] = [];
+    for (let at = start; at < end; at++) units.push(text.charCodeAt(at));
+    const key = String.fromCharCode(...units);
     const value = this.#compute(key);
-    this.#keys[slot] = key;
-    this.#values[slot] = value;
+    this.#slots[slot + 1] = { hash, key, value };
     return value;
   }
 }
 
-function occursAt(key: string, text: string, start: number): boolean {
+function spells(key: string, text: string, start: number, end: number): boolean {
+  if (key.length !== end - start) return false;
   for (let at = 0; at < key.length; at++) if (key.charCodeAt(at) !== text.charCodeAt(start + at)) return false;
   return true;
 }

@@ -57,16 +57,19 @@ export class ChunkSplitter {
   }
 
   /** Lazy, because one chunk can hold millions of words. */
-  *split(text: string, from: number, to: number, exceptions: Exceptions): Generator<Word, void> {
+  *wordsIn(text: string, from: number, to: number, exceptions: Exceptions): Generator<Word, void> {
     const rest = new Subject(text, from, to);
     const cut = (start: number, end: number) => wordAt(text.slice(start, end), start);
     const prefix = this.#prefixFor?.(rest);
     const suffix = this.#suffixFor?.(rest);
     const suffixEnds: number[] = [];
+    let exception: Exception | undefined;
     let isToken = false;
     while (rest.start < rest.end) {
       const { start, end } = rest;
-      if (exceptions.find(text, start, end) || (isToken = this.#isToken?.(rest) ?? false)) break;
+      exception = exceptions.find(text, start, end);
+      isToken = this.#isToken?.(rest) ?? false;
+      if (exception || isToken) break;
       rest.start = prefixEnd(prefix, rest);
       if (rest.start === start || !exceptions.find(text, rest.start, end)) rest.end = suffixStart(suffix, rest);
       // An exception keeps what looks like a prefix, as ":)" does in ":).".
@@ -77,7 +80,6 @@ export class ChunkSplitter {
     }
 
     let at = rest.start;
-    const exception = exceptions.find(text, at, rest.end);
     if (exception) yield* wordsOfException(exception, at);
     else if (at < rest.end) {
       let infix: Match | undefined = isToken ? undefined : this.#infix?.find(rest);

@@ -25,35 +25,57 @@ export function createTokenizer(rules: WordRules): Tokenizer {
 }
 
 function firstPass(splitter: ChunkSplitter, exceptions: Exceptions): (text: string) => Generator<Word[], void> {
-  const cache = new TextCache((chunk) => [...splitter.split(chunk, 0, chunk.length, exceptions)]);
+  const cache = new TextCache((chunk) => {
+    const words: Word[] = [];
+    for (const word of splitter.wordsIn(chunk, 0, chunk.length, exceptions)) words.push(word);
+    return words.slice(); // Without the spare capacity.
+  });
+
+  /** Adds the words of short chunks, until the block is full or a long one comes. Gives the offset it reached. */
+  function fill(block: Word[], text: string, from: number): number {
+    let start = from;
+    while (start < text.length && block.length < BLOCK_WORDS) {
+      const end = endOfChunk(text, start);
+      if (!TextCache.keeps(end - start)) break;
+      const words = cache.get(text, start, end);
+      for (let at = 0; at < words.length; at++) block.push(wordLike(words[at], start + words[at].start));
+      start = takeSpace(block, text, end);
+    }
+    return start;
+  }
+
   return function* (text) {
     let block: Word[] = [];
-    for (let start = 0; start < text.length;) {
-      const isSpace = has(text.charCodeAt(start), Is.Space);
-      let end = start + 1;
-      while (end < text.length && has(text.charCodeAt(end), Is.Space) === isSpace) end++;
-
-      if (TextCache.keeps(end - start)) {
-        for (const word of cache.get(text, start, end)) block.push(wordLike(word, start + word.start));
-      } else {
-        for (const word of splitter.split(text, start, end, exceptions)) {
-          if (block.length >= BLOCK_WORDS) yield block.splice(0);
-          block.push(word);
-        }
-      }
-
-      if (end < text.length && text.charCodeAt(end) === SPACE) {
-        block[block.length - 1].spaceAfter = true;
-        end++;
-      }
+    for (let start = 0; (start = fill(block, text, start)) < text.length;) {
       if (block.length >= BLOCK_WORDS) {
         yield block;
         block = [];
+        continue;
       }
-      start = end;
+      const end = endOfChunk(text, start);
+      for (const word of splitter.wordsIn(text, start, end, exceptions)) {
+        if (block.length >= BLOCK_WORDS) yield block.splice(0);
+        block.push(word);
+      }
+      start = takeSpace(block, text, end);
     }
     if (block.length > 0) yield block;
   };
+}
+
+/** A chunk is a run of whitespace, or of anything else. */
+function endOfChunk(text: string, start: number): number {
+  const isSpace = has(text.charCodeAt(start), Is.Space);
+  let end = start + 1;
+  while (end < text.length && has(text.charCodeAt(end), Is.Space) === isSpace) end++;
+  return end;
+}
+
+/** Gives a space at `at` to the block's last word, and says where the next chunk starts. */
+function takeSpace(block: Word[], text: string, at: number): number {
+  if (at === text.length || text.charCodeAt(at) !== SPACE) return at;
+  block[block.length - 1].spaceAfter = true;
+  return at + 1;
 }
 
 function checkRules(rules: WordRules): void {
