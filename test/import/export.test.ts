@@ -54,7 +54,7 @@ test.each([
   ["strings", (pair) => pair.join(" ")],
 ])("pieces may come from a tokenizer.json whose merges are %s", async (_, spell) => {
   const tiny = tinyExport();
-  const { ids, merges } = tinyTransformerParts(1);
+  const { ids, merges } = tinyTransformerParts();
   tiny.files.delete("merges.txt");
   tiny.files.set("tokenizer.json", json({ model: { type: "BPE", vocab: ids, merges: merges.map(spell) } }));
   expect(await tablesOf(tiny)).toEqual(plain);

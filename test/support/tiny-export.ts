@@ -1,7 +1,7 @@
 // The tiny transformer as a three-graph ONNX export, written with onnx-proto and in other forms than the importer's.
 import onnxProto from "onnx-proto";
 import { floatBytes, json, utf8 } from "./tiny-formats.ts";
-import { tinyModel, tinyTransformerParts } from "./tiny-spacy.ts";
+import { tinyModel, tinyTransformerParts, VARIED_SEED } from "./tiny-spacy.ts";
 
 const { ModelProto } = onnxProto.onnx;
 const [FLOAT, INT32, INT64] = [1, 6, 7];
@@ -111,8 +111,29 @@ function transitionFile({ head: { lower, actions } }, context) {
   });
 }
 
-/** Has the entities of `tinyTransformer` with the same seed. The options vary the graphs' ports. */
-export function tinyExport({ seed = 1, hasMask = false, hasBatch = false, context = "list" } = {}) {
+/** Moves the float weights out of a graph's file. Gives both files. */
+function withExternalData(path, bytes) {
+  const model = ModelProto.decode(bytes);
+  const location = `${path}.data`;
+  let data = Buffer.alloc(0);
+  for (const tensor of model.graph.initializer.filter(({ dataType }) => dataType === FLOAT)) {
+    const place = { location, offset: data.length, length: tensor.rawData.length };
+    data = Buffer.concat([data, tensor.rawData]);
+    tensor.externalData = Object.entries(place).map(([key, value]) => ({ key, value: `${value}` }));
+    tensor.dataLocation = 1;
+    delete tensor.rawData;
+  }
+  return { [path]: new Uint8Array(ModelProto.encode(model).finish()), [location]: new Uint8Array(data) };
+}
+
+/** Has the entities of `tinyTransformer` with the same seed. The options vary how the graphs are written. */
+export function tinyExport({
+  seed = VARIED_SEED,
+  hasMask = false,
+  hasBatch = false,
+  context = "list",
+  isExternal = false,
+} = {}) {
   const parts = tinyTransformerParts(seed);
   const { wordRules, window, stride, head } = parts;
   const exceptions = Object.entries(wordRules.exceptions).map(([key, words]) => [key, words.map(({ text }) => text)]);
@@ -132,5 +153,6 @@ export function tinyExport({ seed = 1, hasMask = false, hasBatch = false, contex
     "vocab.json": json(parts.ids),
     "merges.txt": utf8(["#version: 0.2", ...parts.merges.map((pair) => pair.join(" ")), ""].join("\n")),
   };
+  if (isExternal) Object.assign(files, withExternalData("encoder.onnx", files["encoder.onnx"]));
   return tinyModel(files, parts.encode, head);
 }

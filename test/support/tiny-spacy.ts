@@ -8,6 +8,9 @@ import { cnnVectors, murmur64, parse, transformerVectors } from "./tiny-referenc
 export const TINY_LABELS = ["PERSON", "PLACE"];
 export const TINY_TEXT = 'Nora Hale (the "mayor") doesn\'t visit\n\nSão Paulo in  2024, then the 🎉 inn at Oslo.';
 
+/** Most random transformers settle on one action. This one finds both labels, in entities short and long. */
+export const VARIED_SEED = 6;
+
 const WORD_RULES = {
   prefix: '^\\(|^"',
   suffix: '[.,!?)"]$',
@@ -112,7 +115,7 @@ const BYTE_PIECES = (() => {
 })();
 
 /** What the pipeline and its ONNX export have in common. */
-export function tinyTransformerParts(seed) {
+export function tinyTransformerParts(seed = VARIED_SEED) {
   const random = randomTensors(seed);
   const sizes = { width: 16, heads: 2, layers: 2, window: 12, stride: 8 };
   const { width } = sizes;
@@ -155,7 +158,7 @@ export function tinyTransformerParts(seed) {
 }
 
 /** Laid out like en_core_web_trf. `pickle` stands in for the state dict's own. */
-export function tinyTransformer({ seed = 1, pickle = undefined } = {}) {
+export function tinyTransformer({ seed = VARIED_SEED, pickle = undefined } = {}) {
   const { tensors, ids, merges, head, encode, ...sizes } = tinyTransformerParts(seed);
   const config = configOf(
     ["transformer", "ner"],
@@ -197,7 +200,7 @@ padding_idx = 1
   return tinyModel({ ...files, "transformer/model": transformer }, encode, head);
 }
 
-const SOME_SYMBOLS = { X: 101n, number: 432n };
+const SOME_SYMBOLS = { X: 101n, number: 432n, _: 456n };
 const idOf = (text) => (Object.hasOwn(SOME_SYMBOLS, text) ? SOME_SYMBOLS[text] : murmur64(text));
 const shapeOf = (text) =>
   text

@@ -30,10 +30,9 @@ export async function importExport(files: Files): Promise<Model> {
   const pieces = await readPieces(files);
   const windows = windowing(config, pieces, configFile.name);
 
-  const graphOf = async (path: string) => readGraph(await requiredFile(files, path), (inner) => files.open(inner));
-  const step = fitStep(await graphOf("transition.onnx"));
-  const precompute = fitPrecompute(await graphOf("precompute.onnx"));
-  const graph = fitEncoder(await graphOf("encoder.onnx"));
+  const step = fitStep(await graphIn(files, "transition.onnx"));
+  const precompute = fitPrecompute(await graphIn(files, "precompute.onnx"));
+  const graph = fitEncoder(await graphIn(files, "encoder.onnx"));
   checkLastAxis(step, step.outputs[0], actions.length, `the number of actions in ${CONFIG}`);
   const width = precompute.inputs[0].dims[1];
   if (typeof width === "number") checkLastAxis(graph, graph.outputs[0], width, "the width that precompute.onnx reads");
@@ -45,6 +44,15 @@ export async function importExport(files: Files): Promise<Model> {
     encoder: { kind: "transformer", graph, pieces, windows },
     transition: { precompute, step, actions },
   };
+}
+
+async function graphIn(files: Files, path: string): Promise<Graph> {
+  // External data is asked for at every read, and opening a remote file checks all of it.
+  const opened = new Map<string, Promise<ByteFile | undefined>>();
+  return readGraph(await requiredFile(files, path), (name) => {
+    if (!opened.has(name)) opened.set(name, optionalFile(files, name));
+    return opened.get(name)!;
+  });
 }
 
 /** A setting at the top of the config, or in one of its sections. */

@@ -81,11 +81,12 @@ function robertaGraph(
     throw invalidModel(file, `it has more than the ${layers} layers that config.cfg states`);
   }
 
-  function rowsOf(table: string, first: number, count: number): Weight {
+  /** An embedding table's rows from `first` on; all the rest, unless `count` is given. */
+  function rowsOf(table: string, first: number, count?: number): Weight {
     const { dims, bytes } = tensor(`embeddings.inner.${table}.weight`, [ANY, width]);
-    if (first + count > dims[0]) throw invalidModel(file, `${table} has ${dims[0]} rows, too few for a window`);
-    const rows = sliceFile(bytes as ByteFile, 4 * first * width, 4 * count * width);
-    return { type: "float32", dims: [count, width], bytes: rows };
+    const rows = count ?? dims[0] - first;
+    const slice = sliceFile(bytes as ByteFile, 4 * first * width, 4 * rows * width);
+    return { type: "float32", dims: [rows, width], bytes: slice };
   }
 
   const dense = (x: string, name: string, outputs: number, inputs: number) =>
@@ -98,8 +99,9 @@ function robertaGraph(
 
   function embed(ids: string): string {
     const length = graph.op("Slice", [graph.op("Shape", [ids]), graph.ints([1]), graph.ints([2])]);
-    const table = graph.weight(rowsOf("position_embeddings", firstPosition, window));
-    const positions = graph.op("Slice", [table, graph.ints([0]), length, graph.ints([0])]);
+    const table = rowsOf("position_embeddings", firstPosition);
+    if (table.dims[0] < window) throw invalidModel(file, `it has ${table.dims[0]} positions for windows of ${window}`);
+    const positions = graph.op("Slice", [graph.weight(table), graph.ints([0]), length, graph.ints([0])]);
     const type = graph.weight(reshaped(rowsOf("token_type_embeddings", 0, 1), [width]));
     const typed = graph.op("Add", [graph.op("Gather", [graph.weight(words), ids]), type]);
     return normalizedSum(typed, positions, "embeddings.inner.layer_norm");
