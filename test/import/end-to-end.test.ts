@@ -7,7 +7,7 @@ import { tinyExport } from "../support/tiny-export.ts";
 import { TINY_LABELS, TINY_TEXT, tinyCnn, tinyTransformer } from "../support/tiny-spacy.ts";
 import { importFrom } from "./support.ts";
 
-const TEXTS = [TINY_TEXT, "Oslo", " \n", "X number __proto__ </s> well-known!", `${TINY_TEXT} `.repeat(14)];
+const TEXTS = [TINY_TEXT, "Oslo", " \n", "X number __proto__ </s> \uD83D \0 well-known!", `${TINY_TEXT} `.repeat(14)];
 const triples = (entities) => entities.map(({ start, end, label }) => [start, end, label]);
 
 async function expectVectors(tiny, texts) {

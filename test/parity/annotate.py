@@ -1,4 +1,4 @@
-"""spaCy's own answers: annotate.py PIPELINE... reads a JSON list of texts, and writes a list of results per pipeline."""
+"""annotate.py PIPELINE...: reads a JSON list of texts, and writes spaCy's answers with each pipeline."""
 
 import json
 import sys

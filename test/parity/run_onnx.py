@@ -1,4 +1,4 @@
-"""Run a converted model in onnxruntime: run_onnx.py FOLDER reads the encoder's inputs, word vectors and contexts as JSON."""
+"""run_onnx.py FOLDER: runs a converted model's graphs in onnxruntime, with JSON in and out."""
 
 import json
 import sys
