@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy
-import onnx
 import onnxruntime
+
+import onnx
 
 folder = Path(sys.argv[1])
 manifest = json.loads((folder / "spanwise.json").read_text(encoding="utf-8"))
