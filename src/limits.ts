@@ -34,4 +34,6 @@ export const LIMITS = {
   termLength: 256,
   /** The placeholders of one redaction map. */
   placeholders: 1_000_000,
+  /** The labels of one call of `train`. */
+  trainingLabels: 200_000,
 } as const;
