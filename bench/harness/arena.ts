@@ -59,7 +59,10 @@ export class Entrant {
 /** Starts contenders on a runtime, and talks to them over loopback. Only one ever works at a time. */
 export class Arena {
   readonly #runtime: string;
-  readonly #server = createServer((request, response) => void this.#respond(request, response));
+  readonly #server = createServer(
+    { keepAliveTimeout: 0 },
+    (request, response) => void this.#respond(request, response),
+  );
   readonly #entrants: Entrant[] = [];
   readonly #children: ChildProcess[] = [];
   readonly #scratch = mkdtempSync(join(tmpdir(), "spanwise-bench-"));
