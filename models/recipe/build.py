@@ -8,9 +8,9 @@ import torch
 
 from calibration import calibrate
 from export import export
+from hierarchy import fit_hierarchy
 from network import Network
 from sources import read_sources
-from specificity import fit_specificity
 from train import train
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -40,9 +40,9 @@ def main() -> None:
 
     network = Network()
     network.load_state_dict(torch.load(args.work / "checkpoint.pt")["average"])
-    specificity = fit_specificity(network.encoder, sources)
-    calibrate(network, specificity, args.data)
-    export(network, specificity, args.output, args.scores)
+    hierarchy = fit_hierarchy(network.encoder, sources)
+    calibrate(network, hierarchy, args.data)
+    export(network, hierarchy, args.output, args.scores)
 
 
 if __name__ == "__main__":

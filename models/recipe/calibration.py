@@ -6,10 +6,10 @@ from statistics import mean
 import torch
 
 from corpus import Example, read_labelled
+from hierarchy import Hierarchy
 from inference import f1, score
 from network import FAST_TYPE, TYPE_SIZE, Network
 from sources import HELD_OUT
-from specificity import Specificity
 
 FLOORS = [quarter / 4 for quarter in range(-8, 3)]
 CROSSNER = ("ai", "literature", "music", "politics", "science")
@@ -24,13 +24,13 @@ def development_sets(data: Path) -> dict[str, dict[str, list[Example]]]:
     }
 
 
-def calibrate(network: Network, specificity: Specificity, data: Path) -> None:
+def calibrate(network: Network, hierarchy: Hierarchy, data: Path) -> None:
     print(f"{'logit floor':12}", *(f"{floor:5.2f}" for floor in FLOORS))
     groups = []
     for sets in development_sets(data).values():
         rows = []
         for name, examples in sets.items():
-            scored = score(network, specificity, examples, FAST_TYPE)
+            scored = score(network, hierarchy, examples, FAST_TYPE)
             rows.append([f1(examples, scored, floor) for floor in FLOORS])
             print(f"{name:12}", *(f"{value:5.1f}" for value in rows[-1]), flush=True)
         groups.append(list(map(mean, zip(*rows))))

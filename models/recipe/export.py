@@ -9,9 +9,9 @@ from spacy.attrs import NORM, ORTH
 
 from corpus import Example
 from graphs import write_encoder, write_span_head, write_transition_head
+from hierarchy import Hierarchy
 from inference import score
 from network import ACTIONS, MAX_WIDTH, Network
-from specificity import Specificity
 from text import CLS, LINE_BREAK, SEP, STRIDE, UNK, VOCABULARY, WINDOW, word_rules
 
 REFERENCE_TYPES = ["person", "company", "city", "drug", "date", "Contract_Party", "amount of money", "miscellaneous"]
@@ -66,12 +66,12 @@ def manifest(folder: Path) -> dict:
     }  # fmt: skip
 
 
-def reference_scores(network: Network, specificity: Specificity) -> dict:
+def reference_scores(network: Network, hierarchy: Hierarchy) -> dict:
     threshold = 0.05
     docs = list(map(word_rules, REFERENCE_TEXTS))
     scored = score(
         network,
-        specificity,
+        hierarchy,
         [Example([token.text for token in doc], [], REFERENCE_TYPES) for doc in docs],
         torch.float32,
     )
@@ -88,14 +88,14 @@ def reference_scores(network: Network, specificity: Specificity) -> dict:
 
 
 @torch.no_grad()
-def export(network: Network, specificity: Specificity, folder: Path, reference: Path) -> None:
+def export(network: Network, hierarchy: Hierarchy, folder: Path, reference: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     write_encoder(network.encoder, folder)
     write_transition_head(network.transition_head, folder)
-    write_span_head(network.span_head, specificity, folder)
+    write_span_head(network.span_head, hierarchy, folder)
     write_json(folder / "words.json", words_table())
     write_json(
         folder / "pieces.json", {"kind": "wordpiece", "vocabulary": VOCABULARY, "unknown": UNK, "lineBreak": LINE_BREAK}
     )
     write_json(folder / "spanwise.json", manifest(folder), indent=2)
-    write_json(reference, reference_scores(network, specificity))
+    write_json(reference, reference_scores(network, hierarchy))

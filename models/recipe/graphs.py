@@ -8,6 +8,7 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
+from hierarchy import RANK, Hierarchy
 from network import (
     EPSILON,
     HEADS,
@@ -21,7 +22,6 @@ from network import (
     SpanHead,
     TransitionHead,
 )
-from specificity import Specificity
 from text import LINE_BREAK
 
 FLOAT, INT = TensorProto.FLOAT, TensorProto.INT64
@@ -153,7 +153,7 @@ def write_transition_head(head: TransitionHead, folder: Path) -> None:
     g.save(folder, cached | {"context": (INT, [3])}, {"scores": (FLOAT, [head.upper.out_features])})
 
 
-def write_span_head(head: SpanHead, specificity: Specificity, folder: Path) -> None:
+def write_span_head(head: SpanHead, hierarchy: Hierarchy, folder: Path) -> None:
     """`train` finds the values "unit_names" and "span_hidden" by name."""
     g = Graph("types")
     length = g.op("Sqrt", g.op("ReduceSum", g.op("Mul", "names", "names"), g.constant([1])))
@@ -167,11 +167,12 @@ def write_span_head(head: SpanHead, specificity: Specificity, folder: Path) -> N
         for a, b in ((0, TYPE_SIZE), (TYPE_SIZE, TYPE_SIZE + 1))
     )
     g.op("Concat", dot, g.op("Div", length, length), offset, axis=1, out="vectors")
-    g.layer(g.gelu(g.layer(names, specificity.up)), specificity.down, "specificity", exact=True)
+    hidden = g.gelu(g.layer(names, hierarchy.up))
+    g.layer(hidden, hierarchy.finer, "finer")
+    g.layer(hidden, hierarchy.broader, "broader")
+    sizes = {"vectors": DOT_SIZE, "finer": RANK, "broader": RANK}
     g.save(
-        folder,
-        {"names": (FLOAT, ["types", HIDDEN])},
-        {"vectors": (FLOAT, ["types", DOT_SIZE]), "specificity": (FLOAT, ["types", 1])},
+        folder, {"names": (FLOAT, ["types", HIDDEN])}, {name: (FLOAT, ["types", size]) for name, size in sizes.items()}
     )
 
     g = Graph("spans")

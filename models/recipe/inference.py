@@ -6,12 +6,9 @@ import torch
 from torch import Tensor
 
 from corpus import Example, Span
+from hierarchy import Hierarchy
 from network import HIDDEN, MAX_WIDTH, Network, Packed, logits_of
-from specificity import Specificity
 from text import CLS, MARKER_CASING, SEP, STRIDE, WINDOW, casing, pieces
-
-# Types whose specificity is this close to the finest one's count as equally fine, and the likeliest of them wins.
-SIBLING_MARGIN = 1.0
 
 
 @dataclass
@@ -21,7 +18,7 @@ class Scored:
     ranges: list[tuple[int, int]]
     logits: Tensor  # [spans, types]
     names: list[str]
-    specificity: Tensor  # [types]
+    is_kind: list[list[bool]]  # [finer type][broader type]
 
     def select(self, floor: float = 0) -> list[tuple[Span, float]]:
         taken: set[int] = set()
@@ -31,8 +28,9 @@ class Scored:
             if taken.isdisjoint(words := range(*self.ranges[at])):
                 taken.update(words)
                 row = self.logits[at]
-                finest = self.specificity[row >= floor].max()
-                choice = row.masked_fill(self.specificity < finest - SIBLING_MARGIN, -1e9).argmax()
+                choice, *others = row.argsort(descending=True, stable=True)[: int((row >= floor).sum())].tolist()
+                for other in others:
+                    choice = other if self.is_kind[other][choice] else choice
                 found.append(((*self.ranges[at], self.names[choice]), row[choice].sigmoid().item()))
         return sorted(found)
 
@@ -65,11 +63,11 @@ def word_vectors(network: Network, texts: list[list[str]], dtype: torch.dtype) -
 
 
 @torch.no_grad()
-def score(network: Network, specificity: Specificity, examples: list[Example], dtype: torch.dtype) -> list[Scored]:
+def score(network: Network, hierarchy: Hierarchy, examples: list[Example], dtype: torch.dtype) -> list[Scored]:
     head = network.span_head
     names = sorted({name for example in examples for name in example.types})
     embedded = network.encoder.embed_names(names, dtype)
-    types, levels = head.types(embedded), specificity(embedded)
+    types, (finer, broader) = head.types(embedded), hierarchy(embedded)
     scored = []
     for at in range(0, len(examples), 32):
         batch = examples[at : at + 32]
@@ -89,7 +87,7 @@ def score(network: Network, specificity: Specificity, examples: list[Example], d
                     [(solid[ends[i][0]], solid[ends[i][1]] + 1) for i in kept],
                     logits[kept],
                     example.types,
-                    levels[asked],
+                    (finer[asked] @ broader[asked].T > 0).tolist(),
                 )
             )
     return scored

@@ -61,7 +61,38 @@ entity: named entity, proper noun, proper name, any entity, anything, thing, ent
 """)
 COMMON = {name for common in ("person", "organization", "location") for name in (common, *SYNONYMS[common])}
 
-ATTRIBUTES = ["owner", "manufacturer", "price", "date", "address", "size", "part", "code", "description", "rating", "count", "color", "status", "history", "founder", "creator", "id", "cost", "length", "user", "source", "reference", "permit", "supplier", "age", "value", "feature", "problem", "amount", "quality"]
+ATTRIBUTES = [
+    "owner",
+    "manufacturer",
+    "price",
+    "date",
+    "address",
+    "size",
+    "part",
+    "code",
+    "description",
+    "rating",
+    "count",
+    "color",
+    "status",
+    "history",
+    "founder",
+    "creator",
+    "id",
+    "cost",
+    "length",
+    "user",
+    "source",
+    "reference",
+    "permit",
+    "supplier",
+    "age",
+    "value",
+    "feature",
+    "problem",
+    "amount",
+    "quality",
+]
 
 
 def related_name(name: str, rng: random.Random) -> str:

@@ -11,12 +11,14 @@ const UNIT_NAMES = "unit_names";
 /** A gate is open for a trained name itself, and shut for any name whose cosine with it is under 0.99. */
 const GATE_COSINE = 0.995;
 const GATE_SLOPE = 4000;
+/** Beyond any dot product of the untuned vectors. */
+const VERDICT = 1000;
 
 export interface Tuning extends Correction {
   /** The trained types' name vectors, as the encoder gives them. */
   names: readonly Float32Array[];
-  /** A specificity for all of them to share, so that the likeliest wins. */
-  level: number | undefined;
+  /** [broader, finer]: which trained types the labels show to be kinds of which. */
+  kinds: boolean[][];
 }
 
 function extend(graph: Graph, needed: string): GraphBuilder {
@@ -40,12 +42,11 @@ export function withHiddenOutput(spans: Graph): Graph {
  * picks up its correction, and every other type keeps the scores that it had.
  */
 export function tunedHead(head: SpanHead, tuning: Tuning, size: number): SpanHead {
-  return { ...head, types: gatedTypes(head.types, tuning, size), spans: correctedSpans(head.spans, tuning, size) };
+  return { ...head, types: gatedTypes(head.types, tuning), spans: correctedSpans(head.spans, tuning, size) };
 }
 
-function gatedTypes(types: Graph, { names, level }: Tuning, size: number): Graph {
+function gatedTypes(types: Graph, { names, kinds }: Tuning): Graph {
   const b = extend(types, UNIT_NAMES);
-  const [vectors, specificity] = types.outputs.map((port) => port.name);
   const units = names.map((name) => {
     const length = Math.hypot(...name);
     return name.map((value) => value / length);
@@ -53,15 +54,16 @@ function gatedTypes(types: Graph, { names, level }: Tuning, size: number): Graph
   const columns = [...units[0].keys()].flatMap((row) => units.map((unit) => unit[row]));
   const cosines = b.op("MatMul", [UNIT_NAMES, b.weight(floatWeight(columns, [units[0].length, names.length]))]);
   const gates = b.op("Sigmoid", [b.op("Mul", [b.op("Sub", [cosines, b.float(GATE_COSINE)]), b.float(GATE_SLOPE)])]);
-  const total = size + names.length;
-  b.output(b.op("Concat", [vectors, gates], { axis: 1 }), `vectors_${total}`, "float32", ["types", total]);
 
-  let levelled = specificity;
-  if (level !== undefined) {
-    const trained = b.op("ReduceMax", [gates], { axes: [1] });
-    levelled = b.op("Add", [specificity, b.op("Mul", [trained, b.op("Sub", [b.float(level), specificity])])]);
+  // Between two trained types the labels overrule what the names suggest.
+  const verdicts = kinds.flat().map((isKind) => (isKind ? VERDICT : -VERDICT));
+  const overruling = b.op("MatMul", [gates, b.weight(floatWeight(verdicts, [names.length, names.length]))]);
+  for (const [index, added] of [gates, gates, overruling].entries()) {
+    const { name, dims } = types.outputs[index];
+    const longer = Number(dims[1]) + names.length;
+    b.output(b.op("Concat", [name, added], { axis: 1 }), `${name}_${longer}`, "float32", ["types", longer]);
   }
-  return b.output(levelled, `specificity_${total}`, "float32", ["types", 1]);
+  return b.graph;
 }
 
 function correctedSpans(spans: Graph, { names, weights, bias }: Tuning, size: number): Graph {

@@ -8,7 +8,7 @@ import { TypeVectors } from "../pipelines/spans/type-vectors.ts";
 import type { NameEncoder } from "../pipelines/types.ts";
 import { tunedHead } from "./graphs.ts";
 import { fitCorrection } from "./regression.ts";
-import { drawSamples } from "./samples.ts";
+import { drawSamples, type Sample } from "./samples.ts";
 
 export interface TrainProgress {
   stage: "encoding" | "fitting" | "checking";
@@ -35,7 +35,7 @@ export async function tune(
   const tokenize = (text: string) => [...tokenizer.blocks(text)].flat();
   const misfits = data.examples.map((example) => misfitsOf(example, tokenize, head.maxWidth));
   const typeNames = data.types.map(typeName);
-  const { matrix, specificity } = await new TypeVectors(encoder, await compile(head.types)).table(typeNames, signal);
+  const { matrix } = await new TypeVectors(encoder, await compile(head.types)).table(typeNames, signal);
 
   const samples = await drawSamples({ engine, head, data, types: matrix, misfits, ...stage("encoding") });
   if (!samples.some((sample) => sample.answers.length > 0)) {
@@ -46,8 +46,15 @@ export async function tune(
   const correction = await fitCorrection(samples, { compile, ...stage("fitting") });
 
   const names = await Promise.all(typeNames.map((name) => encoder.encodeName(name.split(" "), signal)));
-  // Where no range has two labels, the types exclude each other, and "person" means no finer kind of person.
-  const isFlat = samples.every((sample) => new Set(sample.answers).size <= 1);
-  const level = isFlat ? specificity.reduce((sum, value) => sum + value) / specificity.length : undefined;
-  return { head: tunedHead(head, { ...correction, names, level }, matrix.dims[0]), misfits: misfits.flat() };
+  const kinds = kindsIn(samples, names.length);
+  return { head: tunedHead(head, { ...correction, names, kinds }, matrix.dims[0]), misfits: misfits.flat() };
+}
+
+/** A type is a kind of those that mostly follow it on one range. Types that never share a range exclude each other. */
+function kindsIn(samples: readonly Sample[], types: number): boolean[][] {
+  const votes = Array.from({ length: types }, () => new Int32Array(types));
+  for (const { answers } of samples) {
+    for (const [at, finer] of answers.entries()) for (const broader of answers.slice(at + 1)) votes[broader][finer]++;
+  }
+  return votes.map((row, broader) => Array.from(row, (count, finer) => count > votes[finer][broader]));
 }

@@ -1,7 +1,5 @@
 import type { Chunk } from "./chunks.ts";
-
-/** Types this close in specificity count as equally fine. The recipe sets a kind 2 or more above its parent. */
-const SIBLING_MARGIN = 1;
+import type { IsKindOf } from "./type-vectors.ts";
 
 export interface Extent {
   /** Indices among the words that the span head reads. */
@@ -50,17 +48,16 @@ export function candidatesOf(chunk: Chunk, logits: ArrayLike<number>, thresholds
   return candidates;
 }
 
-/** Gives each span the most specific type that passes and, among equally specific ones, the likeliest. */
+/** Gives each span its likeliest type, or the most specific kind of that type that also passes. */
 export function chooseTypes(
   candidates: readonly Candidate[],
   thresholds: readonly number[],
-  specificity: readonly number[],
+  isKindOf: IsKindOf,
 ): Choice[] {
   return candidates.flatMap(({ first, last, start, end, scores }) => {
     const passing = scores.filter(({ type, score }) => score >= thresholds[type]).toSorted((a, b) => b.score - a.score);
     if (passing.length === 0) return [];
-    const finest = Math.max(...passing.map(({ type }) => specificity[type]));
-    const chosen = passing.find(({ type }) => specificity[type] >= finest - SIBLING_MARGIN) ?? passing[0];
+    const chosen = passing.reduce((best, next) => (isKindOf(next.type, best.type) ? next : best));
     return { first, last, start, end, type: chosen.type, score: chosen.score, likelihood: passing[0].score };
   });
 }

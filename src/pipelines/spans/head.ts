@@ -39,7 +39,7 @@ export async function createSpanHead(
     const thresholds = thresholdsFor(types, options.threshold);
     const nested = checkedNested(options.nested);
     const names = types.map((type) => type.name);
-    const { matrix, specificity } = await typeVectors.table(names, options.signal);
+    const { matrix, isKindOf } = await typeVectors.table(names, options.signal);
 
     function reader(take: (candidates: Candidate[], settled: number) => void): Decoder["push"] {
       const chunker = new SpanChunker(encoder.width, head.maxWidth);
@@ -57,7 +57,7 @@ export async function createSpanHead(
     function decoder(): Decoder {
       const resolver = new OverlapResolver(nested);
       return {
-        push: reader((candidates, settled) => resolver.add(chooseTypes(candidates, thresholds, specificity), settled)),
+        push: reader((candidates, settled) => resolver.add(chooseTypes(candidates, thresholds, isKindOf), settled)),
         finish: () => spansOf(resolver),
       };
     }
@@ -74,7 +74,7 @@ export async function createSpanHead(
             throw new SpanwiseError("INVALID_OPTION", `${finding}. Call score with the lower threshold.`);
           }
           const resolver = new OverlapResolver(checkedNested(selection.nested, nested));
-          resolver.add(chooseTypes(recorded.flat(), raised, specificity), Infinity);
+          resolver.add(chooseTypes(recorded.flat(), raised, isKindOf), Infinity);
           return spansOf(resolver);
         },
       };
@@ -90,7 +90,7 @@ function checkPorts({ spans, types }: SpanHead): void {
   if (spans.inputs.length !== 4 || spans.outputs.length !== 1) {
     throw invalidModel(spans.name, "it must map words, first, last and types to logits");
   }
-  if (types.inputs.length !== 1 || types.outputs.length !== 2) {
-    throw invalidModel(types.name, "it must map names to vectors and specificities");
+  if (types.inputs.length !== 1 || types.outputs.length !== 3) {
+    throw invalidModel(types.name, "it must map names to vectors, finer and broader");
   }
 }

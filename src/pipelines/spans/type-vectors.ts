@@ -5,16 +5,25 @@ import type { NameEncoder } from "../types.ts";
 /** Twice the most that one call may ask for. */
 const CACHED_TYPES = 512;
 
+/** Whether one type is more specific than another, as "writer" is than "person". */
+export type IsKindOf = (finer: number, broader: number) => boolean;
+
 export interface TypeTable {
   /** [size, types] */
   matrix: Tensor;
-  /** Higher for a finer type. */
-  specificity: number[];
+  isKindOf: IsKindOf;
 }
 
 interface TypeVector {
   vector: Tensor["data"];
-  specificity: number;
+  finer: Tensor["data"];
+  broader: Tensor["data"];
+}
+
+function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  let sum = 0;
+  for (let at = 0; at < a.length; at++) sum += a[at] * b[at];
+  return sum;
 }
 
 /** Turns type names into vectors, and remembers those used last. */
@@ -35,7 +44,8 @@ export class TypeVectors {
     for (const [column, { vector }] of types.entries()) {
       for (let row = 0; row < size; row++) data[row * types.length + column] = vector[row];
     }
-    return { matrix: { dims: [size, types.length], data }, specificity: types.map((type) => type.specificity) };
+    const isKindOf: IsKindOf = (finer, broader) => dot(types[finer].finer, types[broader].broader) > 0;
+    return { matrix: { dims: [size, types.length], data }, isKindOf };
   }
 
   async #get(name: string, signal?: AbortSignal): Promise<TypeVector> {
@@ -49,7 +59,7 @@ export class TypeVectors {
   async #compute(name: string, signal?: AbortSignal): Promise<TypeVector> {
     const pooled = await this.#encoder.encodeName(name.split(" "), signal);
     throwIfAborted(signal);
-    const [vector, specificity] = this.#program.run([{ dims: [1, pooled.length], data: pooled }]);
-    return { vector: vector.data, specificity: specificity.data[0] };
+    const [vector, finer, broader] = this.#program.run([{ dims: [1, pooled.length], data: pooled }]);
+    return { vector: vector.data, finer: finer.data, broader: broader.data };
   }
 }

@@ -73,7 +73,12 @@ test.each([
     end: 1,
     scores: scores.map((score, index) => ({ type: index, score })),
   };
-  const [chosen] = chooseTypes([candidate], [0.5, 0.5, 0.5, 0.5], [-3, 0, 0.4, -6]);
+  const breadth = [1, 0, 0, 2];
+  const [chosen] = chooseTypes(
+    [candidate],
+    [0.5, 0.5, 0.5, 0.5],
+    (finer, broader) => breadth[finer] < breadth[broader],
+  );
   expect(chosen).toMatchObject({ type, score: scores[type], likelihood: 0.99 });
 });
 
