@@ -12,7 +12,8 @@ export const platform: Platform = {
   cores: () => 1,
   compileWasm: async (name) => (await assets.get(`wasm/${name}.wasm`)!()).default as WebAssembly.Module,
   startWorker: (_task, onFailure) => onFailure(new Error("Cloudflare Workers have no threads.")),
-  nextTurn: () => new Promise((resolve) => setTimeout(resolve)),
+  // Requests share a model. A timer would belong to one of them, and if that were cancelled, all would hang.
+  nextTurn: () => Promise.resolve(),
 
   builtin: () => ({
     name: "the built-in model",
@@ -29,5 +30,5 @@ export const platform: Platform = {
     );
   },
 
-  cache: async () => (await import("../store/blob-cache.ts")).blobCache(),
+  cache: async () => (await import("../store/memory-cache.ts")).memoryCache(),
 };

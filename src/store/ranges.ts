@@ -23,8 +23,15 @@ export function blobFile(name: string, blob: Blob): ByteFile {
 }
 
 /** The same bytes under the name that the user knows them by. */
-export function renamed(name: string, file: ByteFile): ByteFile {
-  return { name, size: file.size, read: (offset, length) => file.read(offset, length) };
+export function renamed(name: string, file: ByteRange): ByteFile {
+  return {
+    name,
+    size: file.size,
+    async read(offset, length) {
+      checkRange(this, offset, length);
+      return file.read(offset, length);
+    },
+  };
 }
 
 /** A stream's chunks. Leaving the loop early cancels it. Safari's streams are not iterable themselves. */

@@ -2,7 +2,7 @@ import { platform } from "#platform";
 import type { ByteFile } from "../../bytes.ts";
 import { SpanwiseError } from "../../errors.ts";
 import { MANIFEST } from "../../model/manifest.ts";
-import { blobCache } from "../blob-cache.ts";
+import { memoryCache } from "../memory-cache.ts";
 import { cachedFile, readIndex, writeIndex } from "../cached.ts";
 import { topFolders } from "../paths.ts";
 import { renamed } from "../ranges.ts";
@@ -32,7 +32,7 @@ function modelRoot(archive: string, paths: Iterable<string>): string {
 
 export async function archiveOrigin(archive: ByteFile, signal: AbortSignal | undefined): Promise<Origin> {
   const entries = await readerFor(archive);
-  const cache = archive.size < CACHED_FROM_BYTES ? blobCache() : await platform.cache();
+  const cache = archive.size < CACHED_FROM_BYTES ? memoryCache() : await platform.cache();
   const digest = await platform.sha256(archive);
   const source = `archive:${digest}`;
 

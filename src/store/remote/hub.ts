@@ -1,7 +1,7 @@
 import { platform } from "#platform";
 import { SpanwiseError } from "../../errors.ts";
 import { LIMITS } from "../../limits.ts";
-import { blobCache } from "../blob-cache.ts";
+import { memoryCache } from "../memory-cache.ts";
 import { checkPath, isInside } from "../paths.ts";
 import type { Origin } from "../types.ts";
 import { download, isUnreachable } from "./download.ts";
@@ -33,7 +33,7 @@ function readToken(): string | undefined {
 
 /** Gives undefined for a mirror that serves only files. */
 async function fetchListing(target: Target, quick: boolean, signal?: AbortSignal): Promise<Listing | undefined> {
-  const file = (await download({ ...target, cache: blobCache(), quick, signal, report() {} }))?.file;
+  const file = (await download({ ...target, cache: memoryCache(), quick, signal, report() {} }))?.file;
   if (!file) return undefined;
   let listing: Listing;
   try {
