@@ -1,0 +1,6 @@
+import { runSuite } from "./suite.js";
+
+export default {
+  fetch: async (request) =>
+    Response.json(await runSuite(await request.json()).catch((error) => ({ error: error.stack }))),
+};
