@@ -24,7 +24,7 @@ export function collectAssets(): Asset[] {
   return [...wasm.map((name) => ({ key: `wasm/${name}`, path: `wasm/${name}` })), ...model];
 }
 
-const specifier = (asset: Asset) => JSON.stringify(`../../${asset.path}`);
+const specifier = (asset: Asset, query = "") => JSON.stringify(`../../${asset.path}${query}`);
 
 function table(assets: Asset[], value: (asset: Asset, index: number) => string): string {
   const rows = assets.map((asset, index) => `[${JSON.stringify(asset.key)}, ${value(asset, index)}]`);
@@ -34,8 +34,11 @@ function table(assets: Asset[], value: (asset: Asset, index: number) => string):
 const located = (asset: Asset, reference: string) =>
   `{ size: ${statSync(asset.path).size}, url: () => new URL(${reference}, import.meta.url) }`;
 
-/** Vite and webpack copy a file that is named in `new URL`; with no bundler, the URL is right as it is. */
-export const asUrls = (assets: Asset[]) => table(assets, (asset) => located(asset, specifier(asset)));
+/**
+ * Vite and webpack copy a file that is named in `new URL`; with no bundler, the URL is right as it is. The query keeps
+ * Vite from making data: URLs of small files, which a Content-Security-Policy would block.
+ */
+export const asUrls = (assets: Asset[]) => table(assets, (asset) => located(asset, specifier(asset, "?no-inline")));
 
 /** esbuild copies only a file that is imported, and gives its new path. */
 export const asFileImports = (assets: Asset[]) =>

@@ -25,8 +25,8 @@ async function expectPageFinds(url, want = FOUND) {
   expect(await page.textContent("pre")).toEqual(want);
 }
 
-async function served(folders) {
-  const server = await serve(folders);
+async function served(folders, options = {}) {
+  const server = await serve(folders, options);
   onTestFinished(server.close);
   return server;
 }
@@ -49,11 +49,15 @@ test.each(["node", "deno", "bun"])("%s", async (name) => {
   expect(await script(example(name), "start")).toEqual({ stdout: `${FOUND}\n`, stderr: "" });
 });
 
-test("Vite, built and in development", async () => {
+test("Vite, built and served with a strict policy, and in development", async () => {
   const folder = example("vite");
   const { stderr } = await script(folder, "build", "--base=/app/");
   expect(stderr).toBe("");
-  await expectPageFinds(`${(await served({ "/app/": join(folder, "dist") })).url}/app/`);
+  const headers = { "content-security-policy": "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'" };
+  for (const isolated of [false, true]) {
+    const server = await served({ "/app/": join(folder, "dist") }, { isolated, headers });
+    await expectPageFinds(`${server.url}/app/`);
+  }
   await expectPageFinds(await startServer(folder, "vite", "--host", "127.0.0.1"));
 });
 

@@ -7,7 +7,7 @@ const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/cs
 const ISOLATION = { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" };
 
 /** Serves folders on loopback, each under its prefix. `requests` lists the paths that were asked for. */
-export async function serve(folders: Record<string, string>, { isolated = false } = {}) {
+export async function serve(folders: Record<string, string>, { isolated = false, headers = {} } = {}) {
   const requests = [];
   const server = createServer((request, response) => {
     const { pathname } = new URL(request.url, "http://127.0.0.1");
@@ -20,6 +20,7 @@ export async function serve(folders: Record<string, string>, { isolated = false 
       "content-type": TYPES[extname(path)] ?? "application/octet-stream",
       "content-length": stats.size,
       ...(isolated && ISOLATION),
+      ...headers,
     });
     createReadStream(path).pipe(response);
   }).listen(0, "127.0.0.1");
