@@ -94,6 +94,16 @@ const Where: Operator = {
   plan: (node, inputs, backend) => inJavaScript(node, inputs, backend, inputs[1].type, (test, a, b) => (test ? a : b)),
 };
 
+const Clip: Operator = {
+  required: 1,
+  plan(node, [x, ...bounds], backend) {
+    const [lowest, highest] = [-Infinity, Infinity].map((open, at) =>
+      bounds[at] ? node.known(bounds[at], "bounds")[0] : open,
+    );
+    return inJavaScript(node, [x], backend, x.type, (value) => Math.min(Math.max(value, lowest), highest));
+  },
+};
+
 const DequantizeLinear: Operator = {
   required: 2,
   plan(node, [x, ...factors], backend) {
@@ -145,7 +155,9 @@ export const ELEMENTWISE: Record<string, Operator> = {
   And: logical(2, (a, b) => a !== 0 && b !== 0),
   Or: logical(2, (a, b) => a !== 0 || b !== 0),
   Not: logical(1, (a) => a === 0),
+  IsNaN: logical(1, Number.isNaN),
   Cast,
+  Clip,
   Where,
   DequantizeLinear,
   Gelu,

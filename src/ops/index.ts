@@ -2,6 +2,7 @@ import { ELEMENTWISE } from "./elementwise.ts";
 import { Attention } from "./fused/attention.ts";
 import { Linear, Product } from "./fused/linear.ts";
 import { Embedding, Maxout, Norm, SpanPool, TransitionStep } from "./fused/rows.ts";
+import { GATHERS } from "./gathers.ts";
 import { MATRICES } from "./matrices.ts";
 import { MOVEMENT } from "./movement.ts";
 import type { Operator } from "./operator.ts";
@@ -12,7 +13,7 @@ export const OPSETS = { oldest: 11, newest: 21 } as const;
 
 /** What a model file may use. */
 export const ONNX_OPERATORS: ReadonlyMap<string, Operator> = new Map(
-  Object.entries({ ...ELEMENTWISE, ...SHAPES, ...MOVEMENT, ...REDUCTIONS, ...MATRICES }),
+  Object.entries({ ...ELEMENTWISE, ...SHAPES, ...MOVEMENT, ...GATHERS, ...REDUCTIONS, ...MATRICES }),
 );
 
 /** What only fusions may write. */

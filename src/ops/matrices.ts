@@ -75,4 +75,62 @@ const Gemm: Operator = {
   },
 };
 
-export const MATRICES: Record<string, Operator> = { MatMul, Gemm };
+/** Of two operands, as a batched product between transposes. */
+const Einsum: Operator = {
+  required: 1,
+  plan(node, inputs, { heap, tfjs }) {
+    const equation = node.string("equation", "").replaceAll(" ", "");
+    const terms =
+      /^([a-z]+),([a-z]+)->([a-z]+)$/i.exec(equation)?.slice(1) ?? node.unsupported(`the equation ${equation}`);
+    const [left, right, result] = terms.map((term) => term.split(""));
+    const sizes = new Map(
+      [left, right].flatMap((term, at) => term.map((letter, axis) => [letter, inputs[at]?.dims[axis]])),
+    );
+    const dimsOf = (letters: string[]): number[] => letters.map((letter) => sizes.get(letter) ?? 0);
+    const batch = result.filter((letter) => left.includes(letter) && right.includes(letter));
+    const [down, across] = [right, left].map((other) => result.filter((letter) => !other.includes(letter)));
+    const summed = left.filter((letter) => right.includes(letter) && !result.includes(letter));
+    const arranged = [
+      [...batch, ...down, ...summed],
+      [...batch, ...summed, ...across],
+      [...batch, ...down, ...across],
+    ];
+    const isPlain = [left, right, result].every(
+      (term, at) => new Set(term).size === term.length && term.toSorted().join() === arranged[at].toSorted().join(),
+    );
+    if (!isPlain) node.unsupported(`the equation ${equation}`);
+    if (
+      inputs.length !== 2 ||
+      ![left, right].every((term, at) => inputs[at] && sameDims(dimsOf(term), inputs[at].dims))
+    ) {
+      node.invalid(`has inputs that do not fit ${equation}`);
+    }
+    node.expectFloats(...inputs);
+    const [count, rows, depth, columns] = [batch, down, summed, across].map((letters) => elementCount(dimsOf(letters)));
+    if (depth === 0) node.unsupported("an empty axis");
+    const arrange = (address: Address, from: string[], to: string[], out: Address): void =>
+      tfjs.transpose(
+        { address, dims: dimsOf(from) },
+        to.map((letter) => from.indexOf(letter)),
+        out,
+      );
+    const [leftBytes, rightBytes, resultBytes] = [4 * rows * depth, 4 * depth * columns, 4 * rows * columns];
+    return {
+      outputs: [{ type: "float32", dims: dimsOf(result) }],
+      run: ([a, b], [out]) =>
+        heap.borrow(count * (leftBytes + rightBytes + resultBytes), (lefts) => {
+          const [rights, products] = [lefts + count * leftBytes, lefts + count * (leftBytes + rightBytes)];
+          arrange(a, left, arranged[0], lefts);
+          arrange(b, right, arranged[1], rights);
+          for (let at = 0; at < count; at++) {
+            const first = { address: lefts + at * leftBytes, dims: [rows, depth] };
+            const second = { address: rights + at * rightBytes, dims: [depth, columns] };
+            tfjs.matMul(first, second, products + at * resultBytes, false);
+          }
+          arrange(products, arranged[2], result, out);
+        }),
+    };
+  },
+};
+
+export const MATRICES: Record<string, Operator> = { MatMul, Gemm, Einsum };

@@ -1,16 +1,7 @@
 // Operators that move elements without changing them.
 
-import { rowTasks } from "../backend/products.ts";
 import { elementCount } from "../onnx/graph.ts";
-import {
-  aroundAxis,
-  broadcastDims,
-  broadcastStrides,
-  checkIndices,
-  sameDims,
-  stridedCopy,
-  stridesOf,
-} from "./layout.ts";
+import { broadcastDims, broadcastStrides, sameDims, stridedCopy, stridesOf } from "./layout.ts";
 import type { Operator } from "./operator.ts";
 
 const Transpose: Operator = {
@@ -136,24 +127,22 @@ const Expand: Operator = {
   },
 };
 
-const Gather: Operator = {
+const Tile: Operator = {
   required: 2,
-  plan(node, [x, indexList], backend) {
-    if (indexList.type !== "int32") node.invalid("has indices that are not integers");
-    const axis = node.axis(node.int("axis", 0), x.dims.length);
-    const [outer, tableRows, width] = aroundAxis(x.dims, axis);
-    const rows = elementCount(indexList.dims);
-    return {
-      outputs: [{ type: x.type, dims: x.dims.toSpliced(axis, 1, ...indexList.dims) }],
-      run([tables, indices], [outs]) {
-        checkIndices(node, backend.heap.view("int32", indices, rows), -tableRows, tableRows);
-        for (let at = 0; at < outer; at++) {
-          const [table, out] = [tables + 4 * at * tableRows * width, outs + 4 * at * rows * width];
-          backend.run("lookUp", { table, scales: 0, indices, out, rows, width, tableRows }, { tasks: rowTasks(rows) });
-        }
-      },
-    };
+  plan(node, [x, list], backend) {
+    const repeats = node.known(list, "repeats");
+    const strides = stridesOf(x.dims);
+    // Each axis is two: the repeat, which reads the same elements, and the axis itself.
+    const doubled = x.dims.flatMap((size, axis) => [repeats[axis], size]);
+    const copy = stridedCopy(
+      backend,
+      doubled,
+      strides.flatMap((stride) => [0, stride]),
+      stridesOf(doubled),
+    );
+    const dims = x.dims.map((size, axis) => size * repeats[axis]);
+    return { outputs: [{ type: x.type, dims }], run: ([from], [to]) => copy(from, to) };
   },
 };
 
-export const MOVEMENT: Record<string, Operator> = { Transpose, Slice, Split, Concat, Pad, Expand, Gather };
+export const MOVEMENT: Record<string, Operator> = { Transpose, Slice, Split, Concat, Pad, Expand, Tile };

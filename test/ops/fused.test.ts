@@ -8,7 +8,7 @@ const VARIANTS = [false, true].flatMap((hasThreads) =>
   [...new Set([false, platform.hasRelaxedSimd])].map((hasRelaxedSimd) => ({ hasThreads, hasRelaxedSimd })),
 );
 
-const product = (x, weight, columns, bias = (_) => 0) =>
+const product = (x, weight, columns, bias = () => 0) =>
   tabulate([x.dims[0], columns], (i, j) => bias(j) + sum(x.dims[1], (k) => x.data[i * x.dims[1] + k] * weight(k, j)));
 
 function eightBit(sketch, random, dims, axis, draw = () => random.int(-128, 127)) {

@@ -235,6 +235,57 @@ const CASES = {
     });
     return { feeds: [x, indices], attributes: { axis: spelled }, wants };
   },
+  GatherElements(random) {
+    const { x, axis, spelled } = withAxis(random);
+    const indices = random.ints(
+      x.dims.map((size) => random.int(1, size)).with(axis, 5),
+      -x.dims[axis],
+      x.dims[axis] - 1,
+    );
+    const wants = tabulate(indices.dims, (...position) =>
+      at(x, ...position.with(axis, (at(indices, ...position) + x.dims[axis]) % x.dims[axis])),
+    );
+    return { feeds: [x, indices], attributes: { axis: spelled }, wants };
+  },
+  GatherND(random) {
+    const [size, width, rows] = random.dims(3);
+    const [x, indices] = [random.floats([size, size, width]), random.ints([rows, 2], -size, size - 1)];
+    const wants = tabulate([rows, width], (row, column) =>
+      at(x, ...[0, 1].map((axis) => (at(indices, row, axis) + size) % size), column),
+    );
+    return { feeds: [x, indices], wants };
+  },
+  Tile(random) {
+    const x = random.floats(random.dims(random.int(1, 3)));
+    const repeats = random.dims(x.dims.length, 3);
+    const wants = tabulate(
+      x.dims.map((size, axis) => size * repeats[axis]),
+      (...position) => at(x, ...position.map((index, axis) => index % x.dims[axis])),
+    );
+    return { feeds: [x], stored: [list(...repeats)], wants };
+  },
+  Clip(random) {
+    const highest = random.pick([[], [2]]);
+    const { feeds, wants } = unary((x) => Math.min(Math.max(x, -1), ...highest))(random);
+    return { feeds, stored: [-1, ...highest].map((bound) => scalar(bound)), wants };
+  },
+  IsNaN(random) {
+    const flags = random.ints(random.dims(), 0, 1);
+    return { feeds: [tabulate(flags.dims, (...position) => (at(flags, ...position) ? NaN : Infinity))], wants: flags };
+  },
+  Einsum(random) {
+    const equation = random.pick(["wk,fopk->wfop", "wfk,okf->fow", "kw,ko->wo"]);
+    const terms = equation.split(/,|->/).map((term) => term.split(""));
+    const sizes = Object.fromEntries("wkfop".split("").map((letter) => [letter, random.int(1, 5)]));
+    const [left, right, dims] = terms.map((term) => term.map((letter) => sizes[letter]));
+    const feeds = [random.floats(left), random.floats(right)];
+    const wants = tabulate(dims, (...position) => {
+      const factor = (side, k) =>
+        at(feeds[side], ...terms[side].map((letter) => position[terms[2].indexOf(letter)] ?? k));
+      return sum(sizes.k, (k) => factor(0, k) * factor(1, k));
+    });
+    return { feeds, attributes: { equation }, wants };
+  },
   Softmax(random) {
     const x = random.floats(random.dims(), -200, 200);
     const row = (position) => upTo(x.dims.at(-1)).map((column) => at(x, ...position.with(-1, column)));
@@ -311,6 +362,16 @@ test.each([
     /alpha/,
   ],
   ["Gelu", [[2]], { approximate: "tanh" }, "UNSUPPORTED_OPERATOR", /approximation/],
+  [
+    "Einsum",
+    [
+      [2, 2],
+      [2, 2],
+    ],
+    { equation: "ii,ij->j" },
+    "UNSUPPORTED_OPERATOR",
+    /ii,ij->j/,
+  ],
   ["Cast", [[2]], { to: 10 }, "UNSUPPORTED_OPERATOR", /element type 10/],
   ["Reshape", [[4], [2]], {}, "UNSUPPORTED_OPERATOR", /sizes that depend on the data/],
   ["Add", [[2], [3]], {}, "INVALID_MODEL", /cannot broadcast \[2\] with \[3\]/],
