@@ -1,5 +1,6 @@
 // onnxruntime runs the encoder. It has no tokenizer or decoder, so it borrows ours.
 
+import type * as OnnxRuntime from "onnxruntime-web";
 import { openBackend } from "../../src/backend/index.ts";
 import { openModel } from "../../src/open.ts";
 import { Pooler } from "../../src/pipelines/transformer/pooling.ts";
@@ -15,7 +16,7 @@ type OnnxSpec = Spec & { engine: "onnxruntime-web" | "onnxruntime-node" };
 type Encode = (ids: number[], casing?: number[]) => Promise<{ dims: readonly number[]; data: Float32Array }>;
 
 async function startSession(spec: OnnxSpec, host: Host): Promise<Encode> {
-  const ort: typeof import("onnxruntime-web") = await import(spec.engine);
+  const ort: typeof OnnxRuntime = await import(spec.engine);
   ort.env.wasm.numThreads = spec.threads ?? 1;
   const folder = spec.graph.replace(/[^/]*$/, "");
   const options = {

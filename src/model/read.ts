@@ -4,7 +4,9 @@ import { LIMITS } from "../limits.ts";
 import type { Graph } from "../onnx/graph.ts";
 import { readGraph } from "../onnx/read.ts";
 import type { Folder } from "../store/types.ts";
-import { checkManifest, encoderHash, type Manifest, stemOf } from "./manifest.ts";
+import { checkManifest } from "./check-manifest.ts";
+import { encoderHash } from "./encoder-hash.ts";
+import { type Manifest, stemOf } from "./manifest.ts";
 import type { Model } from "./types.ts";
 
 /** Weights are read nearly in the order in which they are stored: a layer may lie across two files. */

@@ -1,7 +1,8 @@
 import type { Graph } from "../onnx/graph.ts";
 import { writeGraph } from "../onnx/write.ts";
 import { sha256 } from "../store/checksum.ts";
-import { encoderHash, FORMAT_VERSION, MANIFEST, type Manifest } from "./manifest.ts";
+import { encoderHash } from "./encoder-hash.ts";
+import { FORMAT_VERSION, MANIFEST, type Manifest } from "./manifest.ts";
 import type { Model } from "./types.ts";
 
 type NamedBytes = [name: string, bytes: Uint8Array];
