@@ -5,9 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from spacy.lang.en.stop_words import STOP_WORDS
+
 from corpus import Example, Span
 from text import split
-from type_names import related_name, reword
+from type_names import qualified, related_name, reword
 
 Range = tuple[int, int]
 
@@ -18,7 +20,7 @@ SURE: Trust = (1, 1, 1, 1, 1)
 SURE_BUT_TERMS: Trust = (1, 1, 1, 0.15, 1)
 PARTIAL: Trust = (1, 0.5, 1, 0.15, 0.15)
 UNKNOWN: Trust = (0.3, 0, 0.3, 0, 0)
-DRAWN: Trust = (1, 0.3, 0.5, 0.15, 0.3)
+DRAWN: Trust = (1, 0.15, 0.4, 0.08, 0.15)
 
 PARTIAL_SOURCES = ("wikipedia-subjects", "tekgen-roles", "fewrel-roles", "cuad", "wordnet")
 # In these every name has a label, so they also show what "entity" and "miscellaneous" mean.
@@ -125,6 +127,12 @@ class Tutor:
             Question(reword(name, rng), answers.get(name, []), self.trust(source, name, name in answers))
             for name in asked
         ]
+        named = {at for start, end, _ in example.spans for at in range(start, end)}
+        plain = (word for at, word in enumerate(example.words) if at not in named and word.isalpha() and word.islower())
+        topics = [word for word in plain if len(word) > 3 and word not in STOP_WORDS and not word.endswith(("ed", "ly"))]
+        for question in questions:
+            if " " not in question.name and rng.random() < (0.12 if question.answers else 0.015):
+                question.name = qualified(question.name, topics, rng)
         if len(questions) > 1 and rng.random() < 0.1:
             questions.append(either(*rng.sample(questions[: len(answers) + 3], 2)))
         short = [name for name in answers if " " not in name and self.counts[name] >= 50]

@@ -14,6 +14,7 @@ from network import (
     HIDDEN,
     LABELS,
     MAX_WIDTH,
+    NAME_NORM,
     Encoder,
     Network,
     Packed,
@@ -27,7 +28,7 @@ from type_names import COMMON
 
 # The labels of the common types are nearly complete. All others have gaps, which would otherwise cost recall.
 COMMON_WEIGHT, POSITIVE_WEIGHT = 1.1, 2.4
-NAME_NOISE = 0.15
+NAME_NOISE, NAME_BLEND = 0.12, 0.55
 
 
 class NameVectors:
@@ -106,6 +107,13 @@ class Candidates:
         return kind
 
 
+def blurred(names: Tensor) -> Tensor:
+    """Moves a third of the names towards another one, as unseen wording would, and all of them a little at random."""
+    blend = NAME_BLEND * torch.rand(len(names), 1).sqrt() * (torch.rand(len(names), 1) < 1 / 3)
+    blended = F.normalize(names + blend * (names[torch.randperm(len(names))] - names.mean(0))) * NAME_NORM
+    return blended + NAME_NOISE * torch.randn_like(names)
+
+
 def span_loss(head: SpanHead, words: Tensor, batch: list[Passage], name_vectors: NameVectors) -> Tensor:
     candidates = Candidates(batch)
     columns: dict[str, int] = {}
@@ -127,7 +135,7 @@ def span_loss(head: SpanHead, words: Tensor, batch: list[Passage], name_vectors:
     rows, cells = torch.tensor(list(sure), dtype=torch.long).view(-1, 2).T
 
     names = name_vectors(list(columns))
-    types = head.types(names + NAME_NOISE * torch.randn_like(names))
+    types = head.types(blurred(names))
     parts = head.word_parts(words[candidates.words], FAST_TYPE)
     first, last = torch.from_numpy(candidates.first), torch.from_numpy(candidates.last)
 
@@ -193,6 +201,6 @@ def batch_losses(network: Network, batch: list[Passage], anchors: list[str], nam
     words, anchored = encode(network.encoder, batch, anchors)
     return torch.stack([
         span_loss(network.span_head, words, batch, name_vectors) / 180,
-        transition_loss(network.transition_head, words, [lesson for passage in batch for lesson in passage]) / 75,
+        transition_loss(network.transition_head, words, [lesson for passage in batch for lesson in passage]) / 55,
         3 * F.mse_loss(anchored, name_vectors(anchors)),
     ])  # fmt: skip

@@ -12,7 +12,7 @@ HELD_OUT = ("wet-lab", "tasteset", "somesci")
 
 # Each source's share of the pieces that training sees.
 SHARES = {
-    "teacher": 17, "teacher-web": 4, "wikipedia-typed": 23, "wikipedia-subjects": 8, "wikipedia-terms": 2.5,
+    "teacher": 18, "teacher-web": 7.5, "wikipedia-typed": 20, "wikipedia-subjects": 8, "wikipedia-terms": 2.5,
     "fewnerd": 3.5, "redocred": 1.6, "wikigold": 0.5, "multiconer2": 1, "multiconer1": 1.6, "tekgen-roles": 1.3,
     "fewrel-roles": 0.8, "uner-ewt-early": 5, "slue-voxpopuli": 0.4, "broad-twitter": 1.1, "litbank": 0.4,
     "multileg": 0.6, "cuad": 0.5, "presidio-pii": 0.6, "biomedical": 3.4, "tdmsci": 1.1, "stackoverflow": 1.4,

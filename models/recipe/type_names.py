@@ -12,7 +12,10 @@ ONTONOTES = {
 
 def table(text: str) -> dict[str, list[str]]:
     entries = (entry.strip().split(": ") for entry in text.replace("\n", ";").split(";") if entry.strip())
-    return {name: others.split(", ") for name, others in entries}
+    joined: dict[str, list[str]] = {}
+    for name, others in entries:
+        joined.setdefault(name, []).extend(others.split(", "))
+    return joined
 
 
 SYNONYMS = table("""
@@ -58,6 +61,28 @@ written work: publication, book or article; educational degree: degree, qualific
 astronomical object: celestial body, planet or star; fictional character: character; television series: tv show, tv series
 miscellaneous: misc, other, others, other entity, miscellaneous entity, other name, something else, unknown, none of the above
 entity: named entity, proper noun, proper name, any entity, anything, thing, entities
+date: day, when, deadline, point in time, time reference; duration: how long, time span, timeframe, elapsed time, interval
+money: sum, amount paid, funds, dollar figure, expense; percentage: share, proportion, ratio; age: how old, years of age
+person: who, participant, contact, named individual; city: urban area, locality, metropolis; country: homeland, state or nation
+company: commercial entity, legal entity, trading name, corporate body; language: tongue, spoken language, dialect, native language
+nationality: citizenship, ethnic origin, national identity; job title: line of work, vocation, post, vacancy, work role, career
+drug: pill, prescription, remedy, active ingredient, therapeutic agent; disease: sickness, ailment, health problem, pathology
+symptom: adverse reaction, clinical finding, physical complaint, adverse event; body part: organ or limb, anatomical site, body region
+color: shade, hue, tint; food: something to eat, foodstuff, edible item, snack or meal; beverage: refreshment, something to drink
+product: merchandise, goods, thing for sale, purchase, consumer good; brand: label, maker, trademark; price: how much, fee, charge
+material: what it is made of, raw material; size: dimensions, fit; crime: wrongdoing, illegal act, felony; skill: ability, expertise, know-how
+software: computer program, application, digital tool; website: site, online service, web platform; device: electronics, apparatus
+film: feature film, picture; song: tune, single, piece of music; album: record, lp, music release; band: ensemble, musical act
+book: literary work, publication title; award: accolade, distinction, trophy; event: occasion, happening, occurrence
+university: place of study, higher education institution, academy; school: educational establishment; war: armed conflict, military conflict
+river: waterway, watercourse; mountain: summit, peak; island: isle; building: edifice, structure; road: street, route, highway
+politician: public official, political figure, lawmaker; scientist: scientific figure, man or woman of science; athlete: sports star, competitor
+religion: belief system, creed; sport: athletic activity, physical activity; animal: creature, wildlife, fauna; plant: flora, vegetation
+vehicle: means of transport, ride; weapon: armament, arms; clothing: apparel, attire, thing to wear; tool: implement, instrument
+destination: where to, end point, place to visit, travel destination; origin: where from, starting point; venue: site of the event
+rating: score, stars, evaluation, grade; genre: kind, type of story; year: which year, era; amenity: perk, extra, convenience
+temperature: degrees, heat level; speed: pace, rate of motion; emotion: sentiment, state of mind; hobby: leisure activity, recreation
+phone number: number to call, cell, hotline; email address: electronic mail, inbox, contact email; currency: legal tender, unit of money
 """)
 COMMON = {name for common in ("person", "organization", "location") for name in (common, *SYNONYMS[common])}
 
@@ -93,6 +118,14 @@ ATTRIBUTES = [
     "amount",
     "quality",
 ]
+
+QUALIFIERS = """main mentioned preferred primary target requested specific relevant favorite current reported chosen
+featured named key listed particular selected recommended original involved common""".split()
+
+
+def qualified(name: str, topics: list[str], rng: random.Random) -> str:
+    """People narrow a name by their own subject, and a word of the text stands in for that: "invoice date"."""
+    return f"{rng.choice(topics if topics and rng.random() < 0.7 else QUALIFIERS)} {name}"
 
 
 def related_name(name: str, rng: random.Random) -> str:
