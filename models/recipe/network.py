@@ -14,25 +14,9 @@ HIDDEN, HEADS, LAYERS, EPSILON = 384, 12, 6, 1e-12
 MAX_WIDTH, SPAN_HIDDEN, TYPE_SIZE, NAME_NORM = 12, 384, 128, 16
 STATE_SIZE, MAXOUT_PIECES = 96, 2
 LABELS = [
-    "CARDINAL",
-    "DATE",
-    "EVENT",
-    "FAC",
-    "GPE",
-    "LANGUAGE",
-    "LAW",
-    "LOC",
-    "MONEY",
-    "NORP",
-    "ORDINAL",
-    "ORG",
-    "PERCENT",
-    "PERSON",
-    "PRODUCT",
-    "QUANTITY",
-    "TIME",
-    "WORK_OF_ART",
-]
+    "CARDINAL", "DATE", "EVENT", "FAC", "GPE", "LANGUAGE", "LAW", "LOC", "MONEY", "NORP", "ORDINAL", "ORG",
+    "PERCENT", "PERSON", "PRODUCT", "QUANTITY", "TIME", "WORK_OF_ART",
+]  # fmt: skip
 ACTIONS = [f"{move}-{label}" for move in "BILU" for label in LABELS] + ["O"]
 FAST_TYPE = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 

@@ -87,40 +87,16 @@ phone number: number to call, cell, hotline; email address: electronic mail, inb
 COMMON = {name for common in ("person", "organization", "location") for name in (common, *SYNONYMS[common])}
 
 ATTRIBUTES = [
-    "owner",
-    "manufacturer",
-    "price",
-    "date",
-    "address",
-    "size",
-    "part",
-    "code",
-    "description",
-    "rating",
-    "count",
-    "color",
-    "status",
-    "history",
-    "founder",
-    "creator",
-    "id",
-    "cost",
-    "length",
-    "user",
-    "source",
-    "reference",
-    "permit",
-    "supplier",
-    "age",
-    "value",
-    "feature",
-    "problem",
-    "amount",
-    "quality",
-]
+    "owner", "manufacturer", "price", "date", "address", "size", "part", "code", "description", "rating", "count",
+    "color", "status", "history", "founder", "creator", "id", "cost", "length", "user", "source", "reference",
+    "permit", "supplier", "age", "value", "feature", "problem", "amount", "quality",
+]  # fmt: skip
 
-QUALIFIERS = """main mentioned preferred primary target requested specific relevant favorite current reported chosen
-featured named key listed particular selected recommended original involved common""".split()
+QUALIFIERS = [
+    "main", "mentioned", "preferred", "primary", "target", "requested", "specific", "relevant", "favorite",
+    "current", "reported", "chosen", "featured", "named", "key", "listed", "particular", "selected", "recommended",
+    "original", "involved", "common",
+]  # fmt: skip
 
 
 def qualified(name: str, topics: list[str], rng: random.Random) -> str:

@@ -81,29 +81,10 @@ export function multiply(
   const tasks = Math.ceil(rows / rowsPerTask) * Math.ceil(columns / columnsPerTask);
 
   backend.heap.borrow(paddedRows * (rowBytes + 4), (tiles) => {
-    const rowScales = tiles + paddedRows * rowBytes;
-    backend.run(
-      pack,
-      { x, tiles, rowScales, rows, depth },
-      { tasks: rowTasks(rows), cost: 16 * rows * depth, scratch },
-    );
-    backend.run(
-      product,
-      {
-        tiles,
-        panels,
-        bias,
-        out,
-        rows,
-        depth,
-        columns,
-        rowsPerTask,
-        columnsPerTask,
-        gelu: Number(gelu),
-        rowScales,
-        columnScales,
-      },
-      { tasks, cost: rows * depth * columns, scratch },
-    );
+    const packing = { x, tiles, rowScales: tiles + paddedRows * rowBytes, rows, depth };
+    backend.run(pack, packing, { tasks: rowTasks(rows), cost: 16 * rows * depth, scratch });
+    const weights = { panels, bias, columnScales, columns };
+    const operands = { ...packing, ...weights, out, rowsPerTask, columnsPerTask, gelu: Number(gelu) };
+    backend.run(product, operands, { tasks, cost: rows * depth * columns, scratch });
   });
 }
