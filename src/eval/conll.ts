@@ -43,7 +43,7 @@ function sentencesOf(lines: readonly string[]): Row[][] {
     const text = line.trim();
     const cells = text.split(text.includes("\t") ? /[ \t]*\t[ \t]*/ : / +/);
     // "#" is also a word, and so is a hashtag: then a tag follows.
-    const isComment = text.startsWith("#") && !cells.some(isTag);
+    const isComment = /^# [\w ]+ = /.test(text) || (text.startsWith("#") && !cells.some(isTag));
     if (text === "" || cells.includes("-DOCSTART-")) sentences.push([]);
     else if (!isComment) sentences.at(-1)!.push({ cells, line: index + 1 });
   }

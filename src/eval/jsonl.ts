@@ -63,7 +63,8 @@ function contentOf(record: Fields, offsets: Offsets, fail: Fail): Example {
     return { input: tokens, spans: labelsOverWords(tokens, ranges) };
   }
 
-  if (typeof text !== "string") fail(`it needs "text" or "tokens", but has ${JSON.stringify(Object.keys(record))}`);
+  if (typeof text !== "string")
+    fail(`it needs a string "text" or a list "tokens", and its fields are ${JSON.stringify(Object.keys(record))}`);
   // Prodigy leaves "spans" out of an accepted example that has none.
   if (!list && record.answer !== "accept") fail(`it needs a list of labels, under one of ${SPAN_FIELDS.join(", ")}`);
   return { input: text, spans: labelsOverText(text, list ?? [], offsets, fail) };

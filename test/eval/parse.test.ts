@@ -47,7 +47,7 @@ test.each(
     "BIOES in lower case": columns("o b-PER e-PER o s-ORG"),
     "CoNLL-2003": `-DOCSTART- -X- -X- O\n\n${columns(BIO, (word, tag) => `${word} NNP B-NP ${tag}`)}\n`,
     "the tag first": columns(BIO, (word, tag) => `${tag}\t${word}`),
-    "numbered words and comments": `# sent_id = 1\n${columns(BIO, (word, tag, at) => `${at + 1}\t${word}\t${tag}\t-\t-`)}`,
+    "numbered words and comments": `# sent_id = 1\n# text = an e-mail\n${columns(BIO, (word, tag, at) => `${at + 1}\t${word}\t${tag}\t-\t-`)}`,
   }),
 )("reads %s", (_, text) => {
   const examples = parseExamples(text);
@@ -73,7 +73,7 @@ test.each([
   ["", /holds no examples/],
   [`${GOOD}{"text": `, /line 2: each line must be one whole JSON record/],
   [`[\n  {\n    "text": "a"`, /line 1: each line must be one whole JSON record/],
-  [`${GOOD}{"body": "a"}`, /line 2: it needs "text" or "tokens", but has \["body"\]/],
+  [`${GOOD}{"body": "a"}`, /line 2: it needs a string "text" or a list "tokens", and its fields are \["body"\]/],
   [`${GOOD}{"text": "a"}`, /line 2: it needs a list of labels/],
   [`${GOOD}{"text": "a", "label": ["positive"]}`, /line 2: a label must be/],
   [
