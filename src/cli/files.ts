@@ -1,4 +1,4 @@
-import { createReadStream, fstatSync, statSync, type BigIntStats } from "node:fs";
+import { accessSync, constants, createReadStream, existsSync, fstatSync, statSync, type BigIntStats } from "node:fs";
 import { open, realpath, rename, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream";
@@ -145,6 +145,17 @@ export function refuseOverwrite(output: string | undefined, inputs: readonly str
     if (read?.ino === written.ino && read.dev === written.dev) {
       throw misuse(`${output ?? "Standard output"} is also an input (${nameOf(input)}). Write to another file.`);
     }
+  }
+}
+
+/** Says now what would otherwise come out only after the model has done its work. */
+export function checkWritable(path: string): void {
+  try {
+    const exists = existsSync(path);
+    if (exists && statSync(path).isDirectory()) throw new Error("it is a folder");
+    accessSync(exists ? path : dirname(path), constants.W_OK);
+  } catch (error) {
+    throw fileError("write", path, error);
   }
 }
 

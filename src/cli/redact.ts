@@ -3,7 +3,7 @@ import { messageOf } from "../errors.ts";
 import { createRedactor, createRestorer } from "../redact/index.ts";
 import { RULE_NAMES } from "../redact/rules/index.ts";
 import { defineCommand, misuse } from "./command.ts";
-import { joinPieces, readPieces, readText, refuseDocument, refuseOverwrite, STDIN } from "./files.ts";
+import { checkWritable, joinPieces, readPieces, readText, refuseDocument, refuseOverwrite, STDIN } from "./files.ts";
 import { readMap, updateMap } from "./map-file.ts";
 import { loadModel } from "./model.ts";
 import { choiceOption, ENCODING_OPTION, listOption, MODEL_OPTIONS, thresholdOption } from "./options.ts";
@@ -109,6 +109,7 @@ function checkFiles(
   if (output !== undefined && resolve(output) === resolve(values.map))
     throw misuse("--output and --map must be different files.");
   refuseDocument(path);
+  if (output !== undefined) checkWritable(output);
   refuseOverwrite(output, [...inputs, values.map]);
   refuseOverwrite(values.map, inputs);
   return { path, output };

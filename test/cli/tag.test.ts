@@ -163,6 +163,7 @@ test.each([
   [["tag", "--text", "a", "--threshold", "0.3"], 2, /threshold/],
   [["tag", "--text", "a", "--resume"], 2, /--resume needs/],
   [["tag", "\u001B[2J.csv"], 1, /^spanwise: Cannot read \\u001b\[2J\.csv: no such file/],
+  [["tag", "--text", "a", "-o", "absent/a.html"], 1, /Cannot write absent/],
   [["convert", "a"], 2, /FOLDER is missing/],
   [["pull", "./absent"], 1, /absent/],
 ])("%j exits with %i", async (args, code, message) => {

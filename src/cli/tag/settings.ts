@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import type { EntityOptions } from "../../types.ts";
 import { misuse, type Values } from "../command.ts";
-import { refuseOverwrite, STDIN } from "../files.ts";
+import { checkWritable, refuseOverwrite, STDIN } from "../files.ts";
 import { choiceOption, ENCODING_OPTION, listOption, MODEL_OPTIONS, thresholdOption } from "../options.ts";
 import type { ReadOptions } from "../read/rows.ts";
 import { INPUT_FORMATS, listSources, type Source } from "../read/sources.ts";
@@ -62,6 +62,7 @@ export async function settle(operands: string[], values: Values<typeof TAG_OPTIO
   if (output && /\.(xlsx?|ods|parquet|gz|zip)$/i.test(output)) {
     throw misuse(`${output} would not be what its name says: tag writes ${FORMATS.slice(1).join(", ")}.`);
   }
+  if (output !== undefined) checkWritable(output);
   const offsets = choiceOption("offsets", values.offsets, ["utf16", "codepoints"]);
   const inputFormat = choiceOption("input-format", values["input-format"], INPUT_FORMATS);
 
