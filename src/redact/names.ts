@@ -37,9 +37,13 @@ export function shortForms(value: string, label: string): string[] {
   return bare !== value && bare.length > 1 && !TITLES.has(bare.toUpperCase()) ? [bare] : [];
 }
 
-/** The part of an entity that is the name, without the article or the possessive that a model may include. */
+const NOT_FILLER = String.raw`[^\s,;\p{Extended_Pictographic}\p{Emoji_Modifier}\u200d\ufe0f]`;
+const WITHOUT_FILLER = new RegExp(`${NOT_FILLER}(?:.*${NOT_FILLER})?`, "su");
+
+/** The part of an entity that is the name, without the article, possessive or emoji that a model may include. */
 export function nameWithin(entity: string): { from: number; to: number } {
-  const from = /^\s*(?:the\s+(?=\S))?/.exec(entity)![0].length;
-  const to = entity.trimEnd().replace(/(?<=\S)['’]s$/, "").length;
-  return { from, to };
+  const core = WITHOUT_FILLER.exec(entity);
+  if (!core) return { from: 0, to: entity.trimEnd().length };
+  const article = /^the\s+/.exec(core[0])?.[0] ?? "";
+  return { from: core.index + article.length, to: core.index + core[0].replace(/(?<=\S)['’]s$/, "").length };
 }

@@ -57,7 +57,7 @@ export const STYLES = `
 }
 .spanwise-text mark mark { padding-block: 0; }
 .spanwise-text mark::after {
-  content: attr(data-label); display: inline-block; margin-inline-start: 0.5em; vertical-align: 0.1em;
+  content: attr(data-label); unicode-bidi: isolate; margin-inline-start: 0.5em; vertical-align: 0.1em;
   font: 650 0.7em/1.2 system-ui, sans-serif; letter-spacing: 0.02em; color: var(--spanwise-ink);
 }
 ${HUES.map((hue, index) => `.${colourClass(index)} { --spanwise-hue: ${hue}; }`).join("\n")}

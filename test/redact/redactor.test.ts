@@ -64,6 +64,12 @@ describe("one value, one placeholder", () => {
     );
   });
 
+  test("nor is an emoji beside it", async () => {
+    expect(await createRedactor(people("Oliver Grant \u{1F44B}")).redact("Oliver Grant \u{1F44B}")).toBe(
+      "[PERSON_1] \u{1F44B}",
+    );
+  });
+
   test("calls made at once are numbered in the order they were made", async () => {
     const model = people("Ada", "Bea");
     const slowAtFirst = {
