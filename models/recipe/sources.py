@@ -4,7 +4,9 @@ import pickle
 from pathlib import Path
 
 from corpus import Example, bare, read_labelled, read_lines, read_teacher
-from templates import written_sources
+from prose import prose_examples
+from roles import role_examples
+from templates import name_pools, written_sources
 from wordnet import WordNet, broaden_subjects, term_examples
 
 # Never trained on: settings are chosen on these, and they give the figure for unseen types.
@@ -17,7 +19,7 @@ SHARES = {
     "fewrel-roles": 0.8, "uner-ewt-early": 5, "slue-voxpopuli": 0.4, "broad-twitter": 1.1, "litbank": 0.4,
     "multileg": 0.6, "cuad": 0.5, "presidio-pii": 0.6, "biomedical": 3.4, "tdmsci": 1.1, "stackoverflow": 1.4,
     "music-queries": 0.4, "e2e-restaurants": 0.3, "snips": 2, "home-assistant": 1, "schema-guided": 2,
-    "wordnet": 5.5, "written": 3.7, "forms": 1.3,
+    "wordnet": 5.5, "written": 3.2, "forms": 1.1, "prose": 2, "roles": 1.6,
 }  # fmt: skip
 
 
@@ -31,7 +33,12 @@ def build_sources(data: Path, wordnet: WordNet) -> dict[str, list[Example]]:
     for row in read_lines(data / "teacher/trf-labels.jsonl.gz"):
         sources["teacher-web" if row["source"].startswith(("web", "email")) else "teacher"].append(read_teacher(row))
     broaden_subjects(wordnet, [example for example in sources["wikipedia-subjects"] if example.spans])
-    return sources | {"wordnet": term_examples(wordnet, data)} | written_sources(sources["wikipedia-typed"])
+    pools = name_pools(sources["wikipedia-typed"])
+    return sources | written_sources(pools) | {
+        "wordnet": term_examples(wordnet, data),
+        "prose": prose_examples(),
+        "roles": role_examples(wordnet, pools["person"], 8000),
+    }  # fmt: skip
 
 
 def read_sources(data: Path, wordnet: Path, work: Path) -> dict[str, list[Example]]:

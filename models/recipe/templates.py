@@ -58,6 +58,7 @@ def read_domains() -> dict[str, Domain]:
 
 
 def name_pools(examples: list[Example]) -> dict[str, list[str]]:
+    """`examples` lend their names of people, companies, places and books."""
     found: dict[str, list[str]] = defaultdict(list)
     for example in examples:
         for start, end, name in example.spans:
@@ -87,8 +88,8 @@ def name_pools(examples: list[Example]) -> dict[str, list[str]]:
 
 
 class Writer:
-    def __init__(self, examples: list[Example], rng: random.Random) -> None:
-        self.domains, self.pools, self.rng = read_domains(), name_pools(examples), rng
+    def __init__(self, pools: dict[str, list[str]], rng: random.Random) -> None:
+        self.domains, self.pools, self.rng = read_domains(), pools, rng
         self.common = self.domains["common"]
         lines = (re.split(r" \| |: ", line) for line in (WRITTEN / "fields.txt").read_text("utf-8").splitlines())
         self.fields = [(slot, heads.split(", "), kinds.split(", ")) for slot, heads, kinds in lines]
@@ -165,7 +166,6 @@ class Writer:
         )
 
 
-def written_sources(examples: list[Example]) -> dict[str, list[Example]]:
-    """`examples` lend their names of people, companies, places and books."""
-    writer = Writer(examples, random.Random(0))
+def written_sources(pools: dict[str, list[str]]) -> dict[str, list[Example]]:
+    writer = Writer(pools, random.Random(0))
     return {"written": [writer.sentence() for _ in range(24000)], "forms": [writer.form() for _ in range(7000)]}

@@ -21,7 +21,7 @@ export function folderWith(files: Record<string, string | Uint8Array> = {}): str
 }
 
 export function start(cwd: string, program: string, args: string[], { input = "", env = {} } = {}) {
-  const child = spawn(program, args, { cwd, env: { ...process.env, FORCE_COLOR: "", ...env } });
+  const child = spawn(program, args, { cwd, env: { ...process.env, FORCE_COLOR: undefined, ...env } });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
   // The program may rightly end without reading its input.
