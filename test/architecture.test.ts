@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const read = (path) => readFileSync(join(root, path), "utf8");
-const OPEN_TO_ALL = ["errors.ts", "limits.ts", "bytes.ts", "types.ts"];
+const OPEN_TO_ALL = ["errors.ts", "limits.ts", "bytes.ts", "json-values.ts", "types.ts"];
 
 const table = read("docs/architecture.md").split("## Folders")[1].split("\n## ")[0];
 const allowed = new Map(

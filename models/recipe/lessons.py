@@ -56,6 +56,23 @@ def resplit(example: Example) -> Example:
     return Example(words, [(starts[start], starts[end], name) for start, end, name in example.spans], example.types)
 
 
+def wrapped(example: Example, rng: random.Random) -> Example:
+    """Breaks lines as e-mail and PDF text do: also in the middle of a name."""
+    inside = {at for start, end, _ in example.spans for at in range(start + 1, end)}
+    words: list[str] = []
+    places = []
+    for at, word in enumerate(example.words):
+        if words and word[0].isalnum() and words[-1][-1].isalnum() and rng.random() < (0.2 if at in inside else 0.08):
+            words.append("\n")
+        places.append(len(words))
+        words.append(word)
+
+    def moved(spans: list[Span]) -> list[Span]:
+        return [(places[start], places[end - 1] + 1, name) for start, end, name in spans]
+
+    return Example(words, moved(example.spans), example.types, example.entities and moved(example.entities))
+
+
 def with_catch_alls(example: Example, rng: random.Random) -> Example:
     names = sorted({span[:2] for span in example.spans if not example.words[span[0]].islower()})
     extra = {"entity": names} if rng.random() < 0.08 else {}
@@ -116,6 +133,8 @@ class Tutor:
     def lesson(self, source: str, example: Example, rng: random.Random) -> Lesson:
         if example.entities is None and rng.random() < 0.65:
             example = resplit(example)
+        if rng.random() < (0.02 if example.entities is None else 0.12):
+            example = wrapped(example, rng)
         if source in NAME_SOURCES:
             example = with_catch_alls(example, rng)
         answers: dict[str, list[Range]] = defaultdict(list)

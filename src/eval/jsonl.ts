@@ -1,4 +1,5 @@
 import { kindOf, messageOf } from "../errors.ts";
+import { type JsonValue, JsonValues } from "../json-values.ts";
 import type { OffsetOptions } from "../types.ts";
 import { invalidLine, labelsOverWords, type Example, type Label } from "./example.ts";
 import { isTag, rangesOfTags } from "./tags.ts";
@@ -17,10 +18,28 @@ const isFields = (value: unknown): value is Fields =>
 const isStrings = (value: unknown): value is string[] =>
   Array.isArray(value) && value.every((item) => typeof item === "string");
 
+type Source = Pick<JsonValue, "text" | "line">;
+
 export function parseJsonl(lines: readonly string[], file: string, offsets: Offsets): Example[] {
-  return lines.flatMap((text, index) => {
-    if (text.trim() === "") return [];
-    const line = index + 1;
+  const sources = lines.map((text, index) => ({ text, line: index + 1 })).filter(({ text }) => text.trim() !== "");
+  return parseRecords(sources, file, offsets);
+}
+
+export function parseJsonArray(lines: readonly string[], file: string, offsets: Offsets): Example[] {
+  const values = new JsonValues(true);
+  const sources = lines.flatMap((text, index) => {
+    try {
+      return values.write(`${text}\n`, index + 1);
+    } catch (error) {
+      throw invalidLine(file, index + 1, `this is not JSON (${messageOf(error)})`);
+    }
+  });
+  if (values.unfinished) throw invalidLine(file, lines.length, "the file ends before its list does");
+  return parseRecords(sources, file, offsets);
+}
+
+function parseRecords(sources: readonly Source[], file: string, offsets: Offsets): Example[] {
+  return sources.flatMap(({ text, line }) => {
     const fail: Fail = (finding) => {
       throw invalidLine(file, line, finding);
     };
@@ -38,12 +57,12 @@ function recordOf(text: string, fail: Fail): Fields {
   try {
     value = JSON.parse(text);
   } catch (error) {
-    fail(`each line must be one whole JSON record (${messageOf(error)})`);
+    fail(`expected one whole JSON record (${messageOf(error)})`);
   }
   // spaCy's training pairs: [text, { entities }].
   if (Array.isArray(value) && typeof value[0] === "string" && isFields(value[1]))
     return { ...value[1], text: value[0] };
-  return isFields(value) ? value : fail(`each line must be one JSON record, not ${kindOf(value)}`);
+  return isFields(value) ? value : fail(`expected a JSON record, not ${kindOf(value)}`);
 }
 
 function contentOf(record: Fields, offsets: Offsets, fail: Fail): Example {

@@ -25,7 +25,10 @@ export async function createRecognizer(model: Model, options: EngineOptions = {}
   try {
     const { encoder, compile } = engine;
     const heads: Heads = {};
-    if (model.transition) heads.transition = await createTransitionHead(model.transition, encoder.width, compile);
+    if (model.transition) {
+      const ignoresBlanks = model.encoder.kind === "transformer" && model.encoder.pieces.kind === "wordpiece";
+      heads.transition = await createTransitionHead(model.transition, encoder.width, compile, { ignoresBlanks });
+    }
     if (model.spans) {
       if (!("encodeName" in encoder)) throw invalidModel(model.name, "its span head needs a transformer encoder");
       heads.spans = await createSpanHead(model.spans, encoder, compile);

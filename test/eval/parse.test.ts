@@ -41,6 +41,8 @@ test.each(
       entities: SPANS.map((span) => ({ ...span, text: TEXT.slice(span.start, span.end) })),
     }),
     "a byte-order mark, CRLF and empty lines": `\uFEFF\r\n${json({ text: TEXT, label: lists })}\r\n\r\n`,
+    "a JSON array": json([{ text: TEXT, label: lists }], null, 2),
+    "a JSON array of spaCy's pairs": json([[TEXT, { entities: lists }]]),
     IOB2: columns(BIO),
     IOB1: columns("O I-PER I-PER O I-ORG"),
     BILUO: columns("O B-PER L-PER O U-ORG"),
@@ -71,8 +73,11 @@ const GOOD = `${json({ text: "a", label: [] })}\n`;
 
 test.each([
   ["", /holds no examples/],
-  [`${GOOD}{"text": `, /line 2: each line must be one whole JSON record/],
-  [`[\n  {\n    "text": "a"`, /line 1: each line must be one whole JSON record/],
+  [`${GOOD}{"text": `, /line 2: expected one whole JSON record/],
+  [`[\n  {\n    "text": "a"`, /line 3: the file ends before its list does/],
+  [`[\n${GOOD},\n{"text": "a"}]`, /line 4: it needs a list of labels/],
+  [`[${GOOD}, oops]`, /line 2: this is not JSON/],
+  ["[]", /holds no examples/],
   [`${GOOD}{"body": "a"}`, /line 2: it needs a string "text" or a list "tokens", and its fields are \["body"\]/],
   [`${GOOD}{"text": "a"}`, /line 2: it needs a list of labels/],
   [`${GOOD}{"text": "a", "label": ["positive"]}`, /line 2: a label must be/],

@@ -1,7 +1,7 @@
 import { kindOf, messageOf, SpanwiseError } from "../../errors.ts";
 import { LIMITS } from "../../limits.ts";
 import { tooLong, type Piece } from "../files.ts";
-import { JsonValues, type JsonValue } from "./json-values.ts";
+import { JsonValues, type JsonValue } from "../../json-values.ts";
 import { wholeLines } from "./lines.ts";
 import { listNames, matchNames, textFields, type BadRow, type Fields, type ReadContext, type Row } from "./row.ts";
 

@@ -13,9 +13,12 @@ export interface AskedType {
 
 const invalid = (message: string) => new SpanwiseError("INVALID_OPTION", message);
 
-/** Case, underscores and spacing do not change what a type means. */
+/** Case, underscores, spacing and Unicode form do not change what a type means. */
 export function typeName(label: string): string {
-  const words = label.toLowerCase().split(/[\s_]+/);
+  const words = label
+    .normalize("NFKC")
+    .toLowerCase()
+    .split(/[\s_]+/);
   return words.filter(Boolean).join(" ");
 }
 

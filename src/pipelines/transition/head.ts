@@ -18,10 +18,19 @@ export interface TransitionTagger {
   decoder(observer?: Observer): Decoder;
 }
 
+export interface TransitionOptions {
+  /**
+   * Passes over words without pieces, such as a no-break space, and ends no entity in whitespace. spaCy does neither,
+   * so this is only for models of our own.
+   */
+  ignoresBlanks?: boolean;
+}
+
 export async function createTransitionHead(
   head: TransitionHead,
   width: number,
   compile: Compile,
+  { ignoresBlanks = false }: TransitionOptions = {},
 ): Promise<TransitionTagger> {
   const actions = new Actions(head.actions);
   const rulers = head.rulers === undefined ? [] : (await import("../ruler/ruler.ts")).compileRulers(head.rulers);
@@ -29,8 +38,11 @@ export async function createTransitionHead(
 
   function decoder(observer?: Observer): Decoder {
     const spans: Span[] = [];
+    let solidEnd = 0;
     const collector: Stage<ParserWord> = {
-      push({ entity }) {
+      push({ word, entity }) {
+        if (!word.isSpace) solidEnd = word.end;
+        else if (entity && ignoresBlanks) entity.end = solidEnd;
         if (entity && entity !== spans.at(-1)) spans.push(entity);
       },
       end() {},
@@ -40,11 +52,14 @@ export async function createTransitionHead(
     const first = chain("before", new Parser(actions, scorer, chain("after", collector), observer?.step));
     let index = 0;
     return {
-      push({ words, vectors }) {
+      push({ words, vectors, encoded }) {
         const tensor = scorer.featuresOf(vectors);
         observer?.features?.(tensor);
         const features = tensor.data as Float32Array;
-        words.forEach((word, at) => first.push({ word, entity: undefined, features, row: at + 1, index: index++ }));
+        for (const [at, word] of words.entries()) {
+          if (ignoresBlanks && !encoded[at]) continue;
+          first.push({ word, entity: undefined, features, row: at + 1, index: index++ });
+        }
       },
       finish() {
         first.end();

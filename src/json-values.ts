@@ -1,5 +1,5 @@
 import { Tokenizer, TokenType, type ParsedTokenInfo } from "@streamparser/json";
-import { LIMITS } from "../../limits.ts";
+import { LIMITS } from "./limits.ts";
 
 /** One JSON value, not yet checked against the grammar. */
 export interface JsonValue {
