@@ -19,7 +19,7 @@ SHARES = {
     "fewrel-roles": 0.8, "uner-ewt-early": 5, "slue-voxpopuli": 0.4, "broad-twitter": 1.1, "litbank": 0.4,
     "multileg": 0.6, "cuad": 0.5, "presidio-pii": 0.6, "biomedical": 3.4, "tdmsci": 1.1, "stackoverflow": 1.4,
     "music-queries": 0.4, "e2e-restaurants": 0.3, "snips": 2, "home-assistant": 1, "schema-guided": 2,
-    "wordnet": 5.5, "written": 3.2, "forms": 1.1, "prose": 2, "roles": 1.6,
+    "wordnet": 5.5, "written": 3.2, "forms": 1.1, "prose": 2, "roles": 2.6,
 }  # fmt: skip
 
 
