@@ -21,7 +21,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder with train/, eval/, text/ and teacher/")
     parser.add_argument("--wordnet", type=Path, default=Path("/usr/share/wordnet"), help="WordNet 3.0's database files")
     parser.add_argument("--work", type=Path, default=ROOT / "checkpoints/recipe", help="where the run is saved")
-    parser.add_argument("--steps", type=int, default=5800)
+    parser.add_argument("--steps", type=int, default=7000)
     parser.add_argument("--output", type=Path, default=ROOT / "models/builtin")
     parser.add_argument(
         "--scores",
