@@ -21,7 +21,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder with train/, eval/, text/ and teacher/")
     parser.add_argument("--wordnet", type=Path, default=Path("/usr/share/wordnet"), help="WordNet 3.0's database files")
     parser.add_argument("--work", type=Path, default=ROOT / "checkpoints/recipe", help="where the run is saved")
-    parser.add_argument("--steps", type=int, default=7000)
+    parser.add_argument("--steps", type=int, default=8200)
     parser.add_argument("--output", type=Path, default=ROOT / "models/builtin")
     parser.add_argument(
         "--scores",
@@ -41,7 +41,7 @@ def main() -> None:
     network = Network()
     network.load_state_dict(torch.load(args.work / "checkpoint.pt")["average"])
     hierarchy = fit_hierarchy(network.encoder, sources)
-    calibrate(network, hierarchy, args.data)
+    calibrate(network, hierarchy, sources, args.data)
     export(network, hierarchy, args.output, args.scores)
 
 

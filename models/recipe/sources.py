@@ -6,6 +6,7 @@ from pathlib import Path
 from corpus import Example, bare, read_labelled, read_lines, read_teacher
 from prose import prose_examples
 from roles import role_examples
+from run_ons import run_on_examples
 from templates import name_pools, written_sources
 from wordnet import WordNet, broaden_subjects, term_examples
 
@@ -19,7 +20,7 @@ SHARES = {
     "fewrel-roles": 0.8, "uner-ewt-early": 5, "slue-voxpopuli": 0.4, "broad-twitter": 1.1, "litbank": 0.4,
     "multileg": 0.6, "cuad": 0.5, "presidio-pii": 0.6, "biomedical": 3.4, "tdmsci": 1.1, "stackoverflow": 1.4,
     "music-queries": 0.4, "e2e-restaurants": 0.3, "snips": 2, "home-assistant": 1, "schema-guided": 2,
-    "wordnet": 5.5, "written": 3.2, "forms": 1.1, "prose": 2, "roles": 2.6,
+    "wordnet": 5.5, "written": 3.2, "forms": 1.1, "prose": 2, "roles": 2.6, "run-ons": 2,
 }  # fmt: skip
 
 
@@ -38,6 +39,7 @@ def build_sources(data: Path, wordnet: WordNet) -> dict[str, list[Example]]:
         "wordnet": term_examples(wordnet, data),
         "prose": prose_examples(),
         "roles": role_examples(wordnet, pools["person"], 8000),
+        "run-ons": run_on_examples(sources["uner-ewt-early"], pools, 4000),
     }  # fmt: skip
 
 
