@@ -29,7 +29,13 @@ const CITIES = [
 function trips(cities, [from, to]) {
   return cities.flatMap((origin, at) => {
     const goal = cities[(at + 1) % cities.length];
-    return [`Fly from ${origin} to ${goal} today.`, `We got to ${goal} from ${origin} by bus.`].map((input) => ({
+    // Each label comes first, second and last, so that only the word before it tells which it is.
+    return [
+      `Fly from ${origin} to ${goal} today.`,
+      `We got to ${goal} from ${origin} by bus.`,
+      `Tom Hale drove from ${origin} to ${goal}.`,
+      `Sara Cole moved to ${goal} from ${origin}.`,
+    ].map((input) => ({
       input,
       spans: [
         [origin, from],
