@@ -148,7 +148,9 @@ class Tutor:
         ]
         named = {at for start, end, _ in example.spans for at in range(start, end)}
         plain = (word for at, word in enumerate(example.words) if at not in named and word.isalpha() and word.islower())
-        topics = [word for word in plain if len(word) > 3 and word not in STOP_WORDS and not word.endswith(("ed", "ly"))]
+        topics = [
+            word for word in plain if len(word) > 3 and word not in STOP_WORDS and not word.endswith(("ed", "ly"))
+        ]
         for question in questions:
             if " " not in question.name and rng.random() < (0.12 if question.answers else 0.015):
                 question.name = qualified(question.name, topics, rng)
