@@ -14,7 +14,7 @@ const RATE = 0.01;
 /** The pull towards the untuned head. It stays the same as data grows, so more labels move the head further. */
 const PRIOR = 10;
 /** F1 is best when a span is kept well before it is likelier than not. */
-const POSITIVE_WEIGHT = 3;
+const POSITIVE_WEIGHT = 10;
 /** Larger than the other features, so that the prior holds the bias only lightly. */
 const BIAS_FEATURE = 4;
 
