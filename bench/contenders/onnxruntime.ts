@@ -23,10 +23,12 @@ async function startSession(spec: OnnxSpec, host: Host): Promise<Encode> {
     graphOptimizationLevel: "all",
     intraOpNumThreads: spec.threads ?? 1,
     interOpNumThreads: 1,
-    extra: spec.foldWeights ? { session: { disable_quant_qdq: "1" } } : undefined,
-    externalData:
-      spec.weights &&
-      (await Promise.all(spec.weights.map(async (path) => ({ path, data: await host.read(folder + path) })))),
+    ...(spec.foldWeights && { extra: { session: { disable_quant_qdq: "1" } } }),
+    ...(spec.weights && {
+      externalData: await Promise.all(
+        spec.weights.map(async (path) => ({ path, data: await host.read(folder + path) })),
+      ),
+    }),
   } as const;
   const session =
     spec.engine === "onnxruntime-node"
