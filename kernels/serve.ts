@@ -2,8 +2,8 @@ import { CONTROL, TICKET_MASK } from "../src/backend/abi.ts";
 import { type Routine, routine } from "./assembler.ts";
 import { add, and, equal, fold, type I32, i32, less, mul, type Operand, sub } from "./instructions.ts";
 
-/** About a fifth of a millisecond: longer than the gap between two kernels, where a wake-up would cost the most. */
-const SPINS_BEFORE_SLEEP = 200_000;
+/** A millisecond or two: longer than the last task of a job and the gap after it, where a wake-up would cost the most. */
+const SPINS_BEFORE_SLEEP = 4_000_000;
 const FOREVER = { type: "i32", text: "(i64.const -1)" } as const;
 
 const atomic = (instruction: string, ...operands: Operand[]): I32 => ({

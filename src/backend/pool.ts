@@ -8,7 +8,7 @@ export const CONTROL_BYTES = CONTROL.serving + 4 * LIMITS.threads;
 /** A task takes milliseconds. A worker that sits on one for this long has died. */
 const STALL_MS = 10_000;
 const WAIT_MS = 50;
-const SPINS = 20_000;
+const SPINS = 200_000;
 
 /**
  * Worker threads over the one memory. A job is a count of tickets that every thread, the caller too, draws from, so
