@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import pkg from "../package.json" with { type: "json" };
+import { megabytes } from "./harness/print.ts";
 
 const CLI = fileURLToPath(new URL(`../${pkg.bin.spanwise}`, import.meta.url));
 const REPORT_PEAK = `data:text/javascript,import { isMainThread } from "node:worker_threads";
@@ -23,7 +24,7 @@ function writeTable(name: string, rows: number): void {
   writeFileSync(inFolder(name), `id,text,note\n${Array.from({ length: rows }, (_, id) => row(id)).join("")}`);
 }
 
-/** Runs `tag`, and kills it once its output has `killAt` bytes. Gives the peak resident memory in MB. */
+/** Runs `tag`, and kills it once its output has `killAt` bytes. Gives the peak resident memory in bytes. */
 async function tag(input: string, output: string, killAt?: number): Promise<number> {
   const args = ["--import", REPORT_PEAK, CLI, "tag", input, "--output", output, "--resume", "--threads", "1"];
   const child = spawn(process.execPath, args, { cwd: folder, stdio: ["ignore", "pipe", "inherit"] });
@@ -36,7 +37,7 @@ async function tag(input: string, output: string, killAt?: number): Promise<numb
   const [code, signal] = await once(child, "close");
   clearInterval(watch);
   if (killAt === undefined ? code !== 0 : signal !== "SIGKILL") throw new Error(`tag ended with ${signal ?? code}`);
-  return Number(printed) / 1024;
+  return Number(printed) * 1024;
 }
 
 try {
@@ -44,7 +45,7 @@ try {
   writeTable("large.csv", 100_000);
 
   const small = await tag("small.csv", "small.out.csv");
-  console.log(`10,000 rows: ${small.toFixed(0)} MB at the peak`);
+  console.log(`10,000 rows: ${megabytes(small)} at the peak`);
 
   const whole = readFileSync(inFolder("small.out.csv"));
   for (const share of [0.2, 0.45, 0.7]) await tag("small.csv", "broken.csv", share * whole.length);
@@ -55,7 +56,7 @@ try {
   const large = await tag("large.csv", "large.out.csv");
   const rows = readFileSync(inFolder("large.out.csv"), "utf8").split("\n").length - 2;
   console.log(
-    `${rows.toLocaleString("en")} rows: ${large.toFixed(0)} MB at the peak, ${(large / small).toFixed(2)} times as much`,
+    `${rows.toLocaleString("en")} rows: ${megabytes(large)} at the peak, ${(large / small).toFixed(2)} times as much`,
   );
   if (!same || rows !== 100_000 || large > 1.2 * small) process.exitCode = 1;
 } finally {
